@@ -1,0 +1,1 @@
+"""Settings, prompt templates, and where things are stored."""

@@ -1,0 +1,1 @@
+"""One interface to every coding agent: a request in, typed events out."""

@@ -1,0 +1,109 @@
+"""What every agent is given, what it reports while it works, and how it ends."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+from msgspec import Struct
+
+
+class Agent(Struct, frozen=True):
+    name: str
+    backend: str
+    """claude, codex, gemini or command."""
+    command: list[str]
+    """The program, as an absolute path, and the user's own arguments."""
+    model: str | None = None
+    timeout: float = 3600
+
+
+class Usage(Struct, frozen=True, tag="usage"):
+    """What one request used. An unknown cost is None, never 0."""
+
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost_usd: float | None = None
+
+
+class Request(Struct, frozen=True, kw_only=True):
+    prompt: str
+    root: Path
+    """The top of the workspace. All of it may be read, and with `edits` written."""
+    cwd: Path
+    """Where the agent starts: `root` or a folder below it."""
+    env: Mapping[str, str]
+    scratch: Path
+    """An empty folder outside the workspace, for this request's own files."""
+    edits: bool
+    commands: Sequence[str] = ()
+    """Shell commands that an editing agent may run, with any further arguments."""
+    unrestricted: bool = False
+    """The user lifted the limits on editing steps."""
+    project_settings: bool = False
+    """Whether the repository's own settings and hooks for this CLI may load."""
+    conversation: str | None = None
+    """An earlier conversation to continue."""
+    spent: Usage = Usage()
+    """What that conversation has used so far, for CLIs that report only running totals."""
+    schema: Mapping[str, Any] | None = None
+    """A JSON Schema for the reply, enforced where the backend can."""
+    idle_timeout: float = 600
+    """Seconds with no output and no tool running."""
+    retry_timeout: float = 60
+    """Seconds that a CLI may spend retrying its server without progress."""
+
+
+class Conversation(Struct, frozen=True, tag="conversation"):
+    """Sent as soon as the id is known, so that an interrupted step can be continued."""
+
+    id: str
+
+
+class Text(Struct, frozen=True, tag="text"):
+    """A fragment of what the agent says. Fragments join with nothing between them."""
+
+    text: str
+
+
+class ToolCall(Struct, frozen=True, tag="tool_call"):
+    id: str
+    tool: str
+    detail: str
+    """The command, path or pattern."""
+
+
+class ToolResult(Struct, frozen=True, tag="tool_result"):
+    id: str
+    ok: bool
+    output: str
+
+
+class Notice(Struct, frozen=True, tag="notice"):
+    """Something worth knowing that the agent did not say: a warning, a retry, a refusal."""
+
+    text: str
+
+
+class Command(Struct, frozen=True, tag="command"):
+    """A command line that aicode ran."""
+
+    text: str
+
+
+AgentEvent = Conversation | Text | ToolCall | ToolResult | Notice | Command | Usage
+Emit = Callable[[AgentEvent], Awaitable[None]]
+
+
+class Reply(Struct, frozen=True):
+    text: str
+    """The agent's last message."""
+
+
+FailureKind = Literal["no_login", "limit", "transient", "silent", "timeout", "lost_conversation", "crashed"]
+
+
+class Failure(Struct, frozen=True):
+    kind: FailureKind
+    message: str
+    """One line with the cause and, where there is one, the fix. It does not name the agent."""
+    resets_at: float | None = None

@@ -1,0 +1,1 @@
+"""Finding, running and reading a project's checks."""

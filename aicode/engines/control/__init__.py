@@ -1,0 +1,1 @@
+"""What front ends do to runs: start, follow, steer and take."""

@@ -1,0 +1,1 @@
+"""The kernel: the journal, and the Run that strategies are written against."""

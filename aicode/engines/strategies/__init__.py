@@ -1,0 +1,1 @@
+"""Short async functions over a Run."""

@@ -1,0 +1,1 @@
+"""Screens turn keys into commands, and events into widgets."""
