@@ -21,7 +21,7 @@ Stream = Literal["out", "err"]
 
 # A session leader that opens a terminal is controlled by it, so it gets SIGHUP if the runner dies.
 # pexpect's own spawn does this with a fork, which can deadlock while other threads run.
-_ON_TERMINAL = ["/bin/sh", "-c", 'exec "$@" >"$0"']
+_ON_TERMINAL = ["/bin/sh", "-c", 'exec "$@" 1<>"$0"']
 _READS_AT_ONCE = 64
 _CENSUS_SECONDS = 1.0
 
