@@ -1,0 +1,58 @@
+"""What the driver needs from a program: how to start it, and what its output means."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from aicode.engines.agents.interface import Agent, AgentEvent, Failure, Reply, Request
+from aicode.engines.processes.child import Stream
+
+
+class Launch(Struct, frozen=True):
+    argv: list[str]
+    stdin: str
+    env: dict[str, str] = {}
+    """Added to the request's."""
+
+
+class Retry(Struct, frozen=True):
+    """A call to the model failed, and the CLI will try again."""
+
+    failure: Failure
+    delay: float = 0
+
+
+class Progress(Struct, frozen=True):
+    """The model is answering, though with nothing to show."""
+
+
+Signal = AgentEvent | Retry | Progress | Reply | Failure
+
+
+class Backend(ABC):
+    """One request to one program."""
+
+    def __init__(self, agent: Agent, request: Request) -> None:
+        self.agent, self.request = agent, request
+
+    @abstractmethod
+    def launch(self) -> Launch: ...
+
+    @abstractmethod
+    def read(self, stream: Stream, text: str) -> Iterator[Signal]:
+        """What the next output means. The first `Reply` or `Failure` is the outcome."""
+
+    def flush(self) -> Iterator[Signal]:
+        """What is left to say once the output has ended."""
+        for stream in ("out", "err"):
+            yield from self.read(stream, "\n")
+
+    @abstractmethod
+    def exited(self, code: int) -> Reply | Failure:
+        """The outcome, when the output gave none."""
+
+    def scratch_file(self, name: str, text: str) -> str:
+        path = self.request.scratch / name
+        path.write_bytes(text.encode(errors="replace"))
+        return str(path)

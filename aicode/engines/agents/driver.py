@@ -1,0 +1,66 @@
+"""Runs a backend's program on a terminal, and passes on what it does."""
+
+import asyncio
+import shlex
+from collections.abc import Iterable
+from contextlib import AsyncExitStack
+from pathlib import Path
+
+from aicode.engines.agents.backend import Backend, Progress, Retry, Signal
+from aicode.engines.agents.interface import Command, Emit, Failure, Notice, Reply, ToolCall, ToolResult
+from aicode.engines.agents.watchdog import Watchdog
+from aicode.engines.processes import child
+from aicode.text import clip, one_line
+
+_EVENT_LIMIT = 4000
+
+
+async def drive(backend: Backend, emit: Emit) -> Reply | Failure:
+    request = backend.request
+    launch = backend.launch()
+    stdin = Path(backend.scratch_file("stdin", launch.stdin))
+    await emit(Command(shlex.join(launch.argv)))
+    async with AsyncExitStack() as running:
+        start = child.start(launch.argv, cwd=request.cwd, env={**request.env, **launch.env}, stdin=stdin, terminal=True)
+        try:
+            process = await running.enter_async_context(start)
+        except (OSError, ValueError) as error:
+            return Failure("crashed", one_line(f"Could not start {launch.argv[0]}: {error}", 300))
+        return await _follow(process, backend, emit)
+
+
+async def _follow(process: child.Child, backend: Backend, emit: Emit) -> Reply | Failure:
+    watchdog = Watchdog(backend.agent, backend.request)
+    # Once the program has exited, the time that its children take to end is not held against it.
+    while (exited := process.exit_code is not None) or watchdog.seconds_left() > 0:
+        try:
+            async with asyncio.timeout(None if exited else watchdog.seconds_left()):
+                output = await process.read()
+        except TimeoutError:
+            continue
+        if not output:
+            await _pass_on(backend.flush(), watchdog, emit)
+            return watchdog.outcome or backend.exited(process.exit_code or 0)
+        for stream, text in output:
+            await _pass_on(backend.read(stream, text), watchdog, emit)
+        watchdog.heard()
+    return watchdog.outcome or watchdog.expired()
+
+
+async def _pass_on(signals: Iterable[Signal], watchdog: Watchdog, emit: Emit) -> None:
+    for signal in signals:
+        watchdog.see(signal)
+        match signal:
+            case Reply() | Failure() | Progress():
+                pass
+            case Retry(failure):
+                if watchdog.outcome is None:
+                    await emit(Notice(f"Retrying: {failure.message}"))
+            case ToolCall(id, tool, detail):
+                await emit(ToolCall(id, tool, clip(detail, _EVENT_LIMIT)))
+            case ToolResult(id, ok, output):
+                await emit(ToolResult(id, ok, clip(output, _EVENT_LIMIT)))
+            case Notice(text):
+                await emit(Notice(clip(text, _EVENT_LIMIT)))
+            case _:
+                await emit(signal)
