@@ -1,0 +1,1 @@
+"""Which command runs the tests of each kind of package."""
