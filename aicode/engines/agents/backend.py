@@ -8,12 +8,16 @@ from msgspec import Struct
 from aicode.engines.agents.interface import Agent, AgentEvent, Failure, Reply, Request
 from aicode.engines.processes.child import Stream
 
+REPLY_LIMIT = 1_000_000
+"""How many characters of a reply are kept, from its end."""
+
 
 class Launch(Struct, frozen=True):
     argv: list[str]
     stdin: str
     env: dict[str, str] = {}
     """Added to the request's."""
+    notices: list[str] = []
 
 
 class Retry(Struct, frozen=True):
@@ -52,7 +56,14 @@ class Backend(ABC):
     def exited(self, code: int) -> Reply | Failure:
         """The outcome, when the output gave none."""
 
-    def scratch_file(self, name: str, text: str) -> str:
-        path = self.request.scratch / name
-        path.write_bytes(text.encode(errors="replace"))
-        return str(path)
+
+def scratch_file(request: Request, name: str, text: str) -> str:
+    path = request.scratch / name
+    path.parent.mkdir(exist_ok=True)
+    path.write_bytes(text.encode(errors="replace"))
+    return str(path)
+
+
+def since(spent: float, total: float) -> float:
+    """This request's share of a running total, which starts again from nothing if the CLI lost count."""
+    return total - spent if total > spent else total

@@ -3,20 +3,19 @@
 from collections.abc import Iterator
 
 from aicode.engines.agents import failures
-from aicode.engines.agents.backend import Backend, Launch, Signal
+from aicode.engines.agents.backend import REPLY_LIMIT, Backend, Launch, Signal
 from aicode.engines.agents.buffers import Lines, Tail
 from aicode.engines.agents.interface import Agent, Failure, Notice, Reply, Request, Text
 from aicode.engines.processes.child import Stream
 from aicode.text import one_line, plain
 
-_REPLY_LIMIT = 1_000_000
 _ERROR_LIMIT = 4000
 
 
 class Program(Backend):
     def __init__(self, agent: Agent, request: Request) -> None:
         super().__init__(agent, request)
-        self._reply, self._errors = Tail(_REPLY_LIMIT), Tail(_ERROR_LIMIT)
+        self._reply, self._errors = Tail(REPLY_LIMIT), Tail(_ERROR_LIMIT)
         self._error_lines = Lines(_ERROR_LIMIT)
 
     def launch(self) -> Launch:

@@ -2,11 +2,12 @@
 
 import asyncio
 import shlex
+import shutil
 from collections.abc import Iterable
 from contextlib import AsyncExitStack
 from pathlib import Path
 
-from aicode.engines.agents.backend import Backend, Progress, Retry, Signal
+from aicode.engines.agents.backend import Backend, Progress, Retry, Signal, scratch_file
 from aicode.engines.agents.interface import Command, Emit, Failure, Notice, Reply, ToolCall, ToolResult
 from aicode.engines.agents.watchdog import Watchdog
 from aicode.engines.processes import child
@@ -18,14 +19,19 @@ _EVENT_LIMIT = 4000
 async def drive(backend: Backend, emit: Emit) -> Reply | Failure:
     request = backend.request
     launch = backend.launch()
-    stdin = Path(backend.scratch_file("stdin", launch.stdin))
+    stdin = Path(scratch_file(request, "stdin", launch.stdin))
     await emit(Command(shlex.join(launch.argv)))
+    for notice in launch.notices:
+        await emit(Notice(notice))
+    program = launch.argv[0]
+    if not shutil.which(request.cwd / program if "/" in program else program, path=request.env.get("PATH")):
+        return Failure("crashed", f"Could not start {program}: it is missing or not executable. Check its `command`.")
     async with AsyncExitStack() as running:
         start = child.start(launch.argv, cwd=request.cwd, env={**request.env, **launch.env}, stdin=stdin, terminal=True)
         try:
             process = await running.enter_async_context(start)
         except (OSError, ValueError) as error:
-            return Failure("crashed", one_line(f"Could not start {launch.argv[0]}: {error}", 300))
+            return Failure("crashed", one_line(f"Could not start {program}: {error}", 300))
         return await _follow(process, backend, emit)
 
 
@@ -41,7 +47,7 @@ async def _follow(process: child.Child, backend: Backend, emit: Emit) -> Reply |
         if not output:
             await _pass_on(backend.flush(), watchdog, emit)
             return watchdog.outcome or backend.exited(process.exit_code or 0)
-        for stream, text in output:
+        for stream, text in sorted(output):  # stderr first: it explains the result that follows it
             await _pass_on(backend.read(stream, text), watchdog, emit)
         watchdog.heard()
     return watchdog.outcome or watchdog.expired()

@@ -20,7 +20,8 @@ _WORDINGS: dict[FailureKind, str] = {
     r"|quota exceeded|exceeded your current quota|insufficient_quota|credit balance is too low",
     "no_login": rf"not logged in|please run /login|{_STATUS}401\b|401 unauthorized|authentication.?(?:failed|error)"
     r"|(?:invalid|incorrect).api.key|api key not valid|no authentication information|must specify the \w+_API_KEY"
-    r"|set an auth method|manual authorization is required|(?:log|sign) in again",
+    r"|set an auth method|manual authorization is required|(?:log|sign) in again"
+    r"|missing environment variable: .\w+_KEY",
     "transient": rf"{_STATUS}5\d\d\b|5\d\d (?:internal server|bad gateway|service unavailable|gateway time)|overloaded"
     r"|high demand|connection (?:error|failed|refused|reset)|ECONN(?:REFUSED|RESET)|fetch failed|stream disconnected"
     r"|error sending request|request timed out",

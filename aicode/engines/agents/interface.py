@@ -52,6 +52,16 @@ class Request(Struct, frozen=True, kw_only=True):
     retry_timeout: float = 60
     """Seconds that a CLI may spend retrying its server without progress."""
 
+    @property
+    def loads_project_settings(self) -> bool:
+        """A review loads none, trusted or not."""
+        return self.project_settings and self.edits
+
+    @property
+    def folders(self) -> list[Path]:
+        """From `cwd` up to `root`."""
+        return [self.cwd, *(parent for parent in self.cwd.parents if parent.is_relative_to(self.root))]
+
 
 class Conversation(Struct, frozen=True, tag="conversation"):
     """Sent as soon as the id is known, so that an interrupted step can be continued."""

@@ -57,7 +57,8 @@ class Watchdog:
         self._retrying_since = self._retrying_since or now
         hopeless = retry.failure.kind == "no_login" or retry.failure.resets_at is not None
         if hopeless or now + retry.delay - self._retrying_since >= self._request.retry_timeout:
-            self._conclude(retry.failure)
+            unexplained = retry.failure.kind == "crashed"
+            self._conclude(Failure("transient", retry.failure.message) if unexplained else retry.failure)
 
     def _conclude(self, outcome: Reply | Failure) -> None:
         if self.outcome is None:
