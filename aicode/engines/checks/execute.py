@@ -21,7 +21,8 @@ _LONGEST_LINE = 1 << 20
 _NOT_INSTALLED = re.compile(
     r"^\S*python[\d.]*: No module named (pytest|coverage)$|^npm (error|ERR!) (Missing script|code ENOENT)"
     r'|ERR_PNPM_NO_(SCRIPT|IMPORTER_MANIFEST_FOUND)|^error Command ".*" not found|^error: Failed to spawn: '
-    r"|^make: \*\*\* (No rule to make target [`'][^']*'\.  Stop|\[.*\] Error 12[67]$)",
+    r"|^make: \*\*\* (No rule to make target [`'][^']*'\.  Stop|\[.*\] Error 12[67]$)"
+    r"|^sh: .*not found\n\s*ELIFECYCLE",
     re.MULTILINE,
 )
 _NONE_RAN = re.compile(r"^(=+ )?no tests ran in |^Ran 0 tests in ", re.MULTILINE)
@@ -31,9 +32,9 @@ _SOME_RAN = re.compile(r"\b[1-9]\d* (passed|passing|failed)|^Ran [1-9]|^(ok|PASS
 class _Output:
     """Hands a command's output on in whole lines, and remembers only what the result needs."""
 
-    def __init__(self, runner: Runner, root: Path, on_output: OnOutput | None) -> None:
+    def __init__(self, runner: Runner, on_output: OnOutput | None) -> None:
         self._runner, self._on_output, self._rest = runner, on_output, ""
-        self.digest = Digest(root)
+        self.digest = Digest(runner.root, runner.scratch)
         self.none_ran = self.some_ran = False
 
     async def show(self, text: str) -> None:
@@ -77,7 +78,7 @@ async def execute(
     command = runner.prepare(selection, env)
     if check.ecosystem == "node":
         env = {"CI": "true", **env}  # or many a test script would stay to watch for changes
-    output = _Output(runner, runner.root, on_output)
+    output = _Output(runner, on_output)
     await output.show(f"$ {command}\n")
     exit_code = await _run(command, runner.cwd, env, check.timeout, output)
     if exit_code is None:

@@ -15,15 +15,15 @@ _TROUBLE = re.compile(
 )
 _PROGRESS = re.compile(
     r"\s*(PASS\b|ok\b|--- (PASS|SKIP)|=== [A-Z]|[✓✔] |(Compiling|Finished|Running) )"
-    r"|.*( \.\.\. ok| PASSED.*|\[ *\d+%\])$|[.sxFE]+$"
+    r"|.*( \.\.\. ok| PASSED.*|\[ *\d+%\])$|[.sxFE]+$|Test results written to: "
 )
 _INCIDENTAL = re.compile(
     r"\s*(>?\s*\d*\s*\||at |❯ |(=+ )?\d+ (failed|passed)|Ran \d|[#ℹ] \w+ [\d.]+$|running \d|test result:|collected \d)"
     r"|\s*(Tests?|Test (Suites|Files)|Start at|Duration|Time)\b:? |[\s^~]*$"
 )
 _VARYING = re.compile(
-    r"\b\d+(\.\d+)? ?(ns|µs|ms|s|sec|seconds)\b|duration_ms:? [\d.]+|\b0x[0-9a-f]{6,}|\b[0-9a-f]{16,}\b"
-    r"|\b\d\d:\d\d:\d\d[.,\d]*|(/private)?/(tmp|var/folders|var/tmp)/[^\s'\":]*|\b(pid|process|goroutine|line)[ =:]+\d+"
+    r"(?<![\w.'\"])\d+(\.\d+)? ?(ns|µs|ms|s|sec|seconds)\b|duration_ms:? [\d.]+|\b0x[0-9a-f]{6,}|\b[0-9a-f]{16,}\b"
+    r"|(?<![\w'\"])\d\d:\d\d:\d\d[.,\d]*|(/private)?/(tmp|var/folders|var/tmp)/[^\s'\":]*|\b(pid|process|goroutine|line)[ =:]+\d+"
     r"|(?<=[a-z])(:\d+)+|(?<=\w)\(\d+,\d+\)|\(\d+\)(?= panicked)",
     re.IGNORECASE,
 )
@@ -33,15 +33,17 @@ _PYTHON_FRAME = re.compile(r'^ *File ".*", line \d+.*\n(?:    .*\n)*', re.MULTIL
 class Digest:
     """Keeps the first signs of trouble with the lines around them, and the end, of output of any length."""
 
-    def __init__(self, root: Path) -> None:
-        self._root = f"{root}/"
+    def __init__(self, root: Path, scratch: Path) -> None:
+        self._root, self._scratch = str(root), f"{scratch}/"
         self._count = self._size = self._until = 0
         self._kept: dict[int, str] = {}
         self._recent: deque[tuple[int, str]] = deque(maxlen=200)
 
     def feed(self, text: str) -> None:
         """Take whole lines of plain text."""
-        for line in text.replace(self._root, "").splitlines():
+        for line in text.replace(f"{self._root}/", "").replace(self._root, ".").splitlines():
+            if self._scratch in line:  # about our own report
+                continue
             line = line.rstrip() if len(line) <= _WIDTH else line[:_WIDTH] + "…"
             if not line or _PROGRESS.match(line):
                 continue

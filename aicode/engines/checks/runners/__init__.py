@@ -6,17 +6,27 @@ from msgspec.structs import replace
 
 from aicode.engines.checks.model import Check
 from aicode.engines.checks.runners.base import Runner
+from aicode.engines.checks.runners.cargo import Cargo
 from aicode.engines.checks.runners.command import Command, parse
+from aicode.engines.checks.runners.go import Go
 from aicode.engines.checks.runners.ids import title
+from aicode.engines.checks.runners.jest import Jest
 from aicode.engines.checks.runners.junit import JUnit
+from aicode.engines.checks.runners.node import Node
 from aicode.engines.checks.runners.pytest import Pytest
 from aicode.engines.checks.runners.unittest import Unittest
+from aicode.engines.checks.runners.vitest import Vitest
 
 __all__ = ["for_run", "recognise", "selects", "title"]
 
 _RUNNERS: dict[str, type[Runner]] = {
     "pytest": Pytest,
     "unittest": Unittest,
+    "jest": Jest,
+    "vitest": Vitest,
+    "node": Node,
+    "go": Go,
+    "cargo": Cargo,
 }
 
 

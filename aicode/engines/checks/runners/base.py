@@ -9,6 +9,7 @@ from typing import ClassVar
 from aicode.engines.checks.model import Check, Focus
 from aicode.engines.checks.runners.command import Command
 from aicode.engines.checks.runners.ids import COVERAGE, UNHANDLED, Tests
+from aicode.engines.checks.runners.manifests import is_file
 
 Selection = dict[str, list[str]]
 """The names wanted in each file or package. No names means all of it."""
@@ -77,4 +78,4 @@ class Runner:
 
     def _reaches(self, file: str) -> bool:
         leaves_its_folder = any(".." in Path(arg.rpartition("=")[2]).parts for arg in self.command.all_args)
-        return (leaves_its_folder or (self.root / file).is_relative_to(self.cwd)) and (self.root / file).is_file()
+        return (leaves_its_folder or (self.root / file).is_relative_to(self.cwd)) and is_file(self.root / file)

@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Collection, Iterable
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -54,8 +55,7 @@ class Command(NamedTuple):
 
     def operands(self, valued: Collection[str]) -> list[str]:
         """The arguments that are neither options nor the values of the `valued` ones."""
-        args = self.all_args
-        return [arg for last, arg in zip(("", *args), args, strict=False) if arg[:1] != "-" and last not in valued]
+        return [arg for last, arg in pairwise(("", *self.all_args)) if arg[:1] != "-" and last not in valued]
 
     def adding(self, *options: str) -> list[str]:
         """The whole command, with `options` after the user's own so that they win."""
@@ -66,6 +66,11 @@ class Command(NamedTuple):
 def join(words: Iterable[str], **variables: str) -> str:
     assignments = [f"{name}={shlex.quote(value)}" for name, value in variables.items()]
     return " ".join([*assignments, *(word.written if isinstance(word, Word) else shlex.quote(word) for word in words)])
+
+
+def without(args: tuple[str, ...], option: str) -> tuple[str, ...]:
+    """The arguments less `option` and its value."""
+    return tuple(arg for last, arg in pairwise(("", *args)) if option not in (last, arg.partition("=")[0]))
 
 
 def parse(line: str, cwd: Path) -> Command | None:

@@ -1,8 +1,14 @@
 """Reads a project's own files. One that is missing or malformed reads as empty."""
 
 import json
+import os
 from pathlib import Path
 from typing import Any
+
+
+def is_file(path: Path) -> bool:
+    """Unlike `Path.is_file`, never raises."""
+    return os.path.isfile(path)  # noqa: PTH113
 
 
 def text(path: Path) -> str:

@@ -80,14 +80,14 @@ class Pytest(Runner):
         """The folders that pytest may have taken for its rootdir, which its report does not name. Likeliest first."""
         given = [Path(os.path.normpath(self.cwd / arg.split("::")[0].rpartition("=")[2])) for arg in self.command.args]
         above = [folder for path in given if os.path.exists(path) for folder in (path, *path.parents)]  # noqa: PTH110
-        configured = [folder for folder in above if any((folder / name).is_file() for name in CONFIG_FILES)]
+        configured = [folder for folder in above if any(manifests.is_file(folder / name) for name in CONFIG_FILES)]
         return list(dict.fromkeys([*configured, self.cwd, *self.cwd.parents, *above]))
 
 
 def _term(file: str, name: str) -> str:
-    """`-k` has no quoting, but matches parts of names: the longest harmless part of each will do."""
-    parts = [max(re.findall(r"[\w.-]+", word), key=len, default="") for word in (Path(file).name, title(f"::{name}"))]
-    return " and ".join(part for part in parts if part not in ("", "and", "or", "not")) or "py"
+    """`-k` has no quoting, but matches parts of names: the harmless parts will do."""
+    parts = re.findall(r"[\w.-]+", f"{Path(file).name} {title(f'::{name}')}")
+    return " and ".join(part for part in parts if part not in ("and", "or", "not")) or "py"
 
 
 def _locate(folder: Path, parts: list[str]) -> tuple[Path, list[str]] | None:
@@ -97,9 +97,9 @@ def _locate(folder: Path, parts: list[str]) -> tuple[Path, list[str]] | None:
         is_folder = os.path.isdir(path) and not path.endswith(("/", "."))  # noqa: PTH112
         if is_folder and (found := _locate(Path(path), rest)):
             return found
-        for file in (f"{path}.py", path):
-            if os.path.isfile(file):  # noqa: PTH113
-                return Path(file), rest
+        for file in (Path(f"{path}.py"), Path(path)):
+            if manifests.is_file(file):
+                return file, rest
         if is_folder and not rest:
             return Path(path), rest
     return None
