@@ -1,0 +1,20 @@
+"""Where aicode keeps things. The XDG folders are used on macOS too, as command-line tools do."""
+
+from pathlib import Path
+
+from platformdirs.unix import Unix
+
+PROJECT_FOLDER = ".aicode"
+
+
+def data_folder(*parts: str) -> Path:
+    """A folder under the data folder, made if need be. Only its owner can enter."""
+    top = Unix("aicode").user_data_path
+    top.mkdir(mode=0o700, parents=True, exist_ok=True)
+    folder = top.resolve().joinpath(*parts)
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
+
+
+def user_config_folder() -> Path:
+    return Unix("aicode").user_config_path

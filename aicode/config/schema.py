@@ -1,0 +1,211 @@
+"""Every setting, with its default and its meaning."""
+
+from difflib import get_close_matches
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, field_validator, model_validator
+from pydantic_core import PydanticCustomError
+
+from aicode.errors import suggest
+
+TASKS = ("implement", "review", "refine", "test", "document", "plan", "debug", "approve")
+_TASK_ALIASES = {
+    "implementer": "implement",
+    "reviewer": "review",
+    "suggestions": "review",
+    "refiner": "refine",
+    "tester": "test",
+    "writer": "document",
+}
+_ANSWERS = {"yes": "always", "true": "always", "no": "never", "false": "never"}
+
+AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, pattern="^[^\x00]*$")]
+Texts = Annotated[list[Text], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+AgentType = Literal[
+    "cli", "command", "ollama", "llamacpp", "localai", "text-generation-webui", "openai-compatible"
+]  # fmt: skip
+
+
+class NoEffect:
+    """Marks a key that is accepted, so that other tools' files load, and does nothing."""
+
+
+Ignored = Annotated[Any, NoEffect]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read(cls, value: Any) -> Any:
+        value = cls.long_form(value)
+        for key in value if isinstance(value, dict) else ():
+            if key not in cls.model_fields:
+                context = {"key": key, "hint": suggest(key, cls.model_fields)}
+                raise PydanticCustomError("unknown_key", "unknown key. {hint}", context)
+        return value
+
+    @classmethod
+    def long_form(cls, value: Any) -> Any:
+        """The mapping that a shorter way to write this section stands for."""
+        return value
+
+
+class AgentConfig(Section):
+    type: Annotated[AgentType, AnyCase] = "cli"
+    provider: Text | None = None
+    """Which CLI this is, when neither its name nor its command says."""
+    adapter: Text | None = None
+    """Another spelling of `provider`."""
+    command: Text | None = None
+    model: Text | None = None
+    enabled: bool = True
+    timeout: Seconds = 3600
+    """Seconds for one step."""
+    offline: bool = False
+    """It sends no code off this machine."""
+    description: str = ""
+    role: Ignored = None
+    endpoint: Ignored = None
+    keep_alive: Ignored = None
+    capabilities: Ignored = None
+    max_tokens: Ignored = None
+    temperature: Ignored = None
+    model_path: Ignored = None
+
+
+class StepConfig(Section):
+    agent: Text | None = None
+    task: Text | None = None
+    role: Text | None = None
+    """Another spelling of `task`."""
+    fallback: Text | None = None
+    """The agent to use when `agent` is not available."""
+    description: str = ""
+
+    @property
+    def kind(self) -> str:
+        return self.task or self.role or "implement"
+
+    @field_validator("task", "role")
+    @classmethod
+    def _known_or_clearly_new(cls, word: str) -> str:
+        word = _TASK_ALIASES.get(word.lower(), word.lower())
+        # Any other word names an editing step, so a misspelt review must not pass for one.
+        if word not in TASKS and get_close_matches(word, TASKS, cutoff=0.8):
+            raise ValueError(f"unknown task '{word}'. {suggest(word, TASKS)}")
+        return word
+
+    @model_validator(mode="after")
+    def _has_agent(self) -> "StepConfig":
+        if not self.agent and self.kind != "approve":
+            raise ValueError("names no agent. Add `agent: NAME`.")
+        return self
+
+
+class WorkflowConfig(Section):
+    steps: list[StepConfig] = Field(min_length=1)
+    description: str = ""
+    offline: bool = False
+    """Only agents marked `offline` may take part."""
+
+    @classmethod
+    def long_form(cls, value: Any) -> Any:
+        return {"steps": value} if isinstance(value, list) else value
+
+
+class CheckConfig(Section):
+    run: Text
+    name: Text | None = None
+    cwd: str = ""
+    paths: Texts = []
+    timeout: Seconds = 1800
+    junit: Text | None = None
+
+    @classmethod
+    def long_form(cls, value: Any) -> Any:
+        return {"run": value} if isinstance(value, str) else value
+
+    @field_validator("cwd", "junit")
+    @classmethod
+    def _inside_the_repository(cls, path: str) -> str:
+        parts = [part for part in path.split("/") if part not in ("", ".")]
+        if path.startswith(("/", "~")) or ".." in parts:
+            raise ValueError("must be a relative path inside the repository.")
+        return "/".join(parts)
+
+
+class WorkspaceConfig(Section):
+    setup: Texts = []
+    """Shell commands that run once in each new workspace."""
+    install: Annotated[Literal["ask", "always", "never"], AnyCase] = "ask"
+    """Whether to install the dependencies that a change adds."""
+    max_untracked_mb: float = Field(default=10, gt=0, allow_inf_nan=False)
+    """A larger untracked file stays out of the snapshot, and so does whatever goes past ten times this in all."""
+
+    @field_validator("install", mode="before")
+    @classmethod
+    def _yes_or_no(cls, value: Any) -> Any:
+        return _ANSWERS.get(str(value).lower(), value)
+
+
+class Permissions(Section):
+    mode: Annotated[Literal["limited", "full"], AnyCase] = "limited"
+    allow: Texts = []
+    """Commands, beyond the checks, that an editing agent may run."""
+
+
+class Offline(Section):
+    enabled: bool = False
+    auto_detect: Ignored = None
+
+
+class Fallback(Section):
+    enabled: bool = True
+    map: dict[str, Text] = {}
+    """For each agent, the one to use when it is not available."""
+
+    @classmethod
+    def long_form(cls, value: Any) -> Any:
+        if not isinstance(value, dict) or not isinstance(value.get("map", {}), dict):
+            return value
+        pairs = {key: agent for key, agent in value.items() if key not in cls.model_fields}
+        return {"enabled": value.get("enabled", True), "map": pairs | value.get("map", {})}
+
+
+class Settings(Section):
+    max_iterations: int = Field(default=3, ge=0, le=100)
+    """Rounds of repair after an edit, and of refinement after a review."""
+    idle_timeout: Seconds = 600
+    retry_timeout: Seconds = 60
+    parallel_checks: int = Field(default=1, ge=1, le=64)
+    """How many runs of one repository may run checks at once."""
+    slow_checks: Seconds = 20
+    """Checks that take longer than this go on alongside the review."""
+    offline: Offline = Offline()
+    fallback: Fallback = Fallback()
+    output_dir: Ignored = None
+    workspace_dir: Ignored = None
+    log_level: Ignored = None
+    log_file: Ignored = None
+    create_reports: Ignored = None
+    reports_dir: Ignored = None
+    min_suggestions_threshold: Ignored = None
+    colored_output: Ignored = None
+    project_path: Ignored = None
+    enable_context_memory: Ignored = None
+    agentic_team: Ignored = None
+
+
+class Config(Section):
+    agents: dict[str, AgentConfig] = {}
+    workflows: dict[str, WorkflowConfig] = {}
+    checks: list[CheckConfig] | None = None
+    """None means that they are detected."""
+    workspace: WorkspaceConfig = WorkspaceConfig()
+    permissions: Permissions = Permissions()
+    settings: Settings = Settings()
+    agentic_team: Ignored = None

@@ -1,0 +1,176 @@
+"""The files that an agent works on, and their checkpoints. All of it blocks, so call it in a thread."""
+
+import json
+import re
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from aicode.engines.workspace import litter, repositories
+from aicode.engines.workspace.checkout import Checkout
+from aicode.engines.workspace.copying import copy_files
+from aicode.engines.workspace.inventory import INCLUDE_FILE, Inventory, files_of_nested
+from aicode.engines.workspace.paths import prune, remove, within, write_whole
+from aicode.engines.workspace.store import Store
+from aicode.engines.workspace.surroundings import Surroundings
+from aicode.text import listed
+
+
+class Survey(Struct):
+    """How the disk differs from the last checkpoint."""
+
+    edited: list[str] = []
+    untracked: list[str] = []
+    ignored: list[str] = []
+    """New ones only, and no litter."""
+
+
+class Workspace:
+    def __init__(self, home: Path, name: str, store: Store) -> None:
+        self.home, self.store = home, store
+        self.root = home / (re.sub(r"[^\w.-]", "-", name).strip(".") or "project")
+        self._git = store.over(self.root)
+        self._record = home / ".surroundings.json"
+
+    @property
+    def exists(self) -> bool:
+        return self._record.exists() and self.root.is_dir()
+
+    @property
+    def head(self) -> str:
+        """The checkpoint that the files were last known to match."""
+        return (self.store.path / "HEAD").read_text().strip()
+
+    @cached_property
+    def surroundings(self) -> Surroundings:
+        return msgspec.convert(json.loads(self._record.read_bytes()), Surroundings)
+
+    def create(self, checkout: Checkout, max_untracked: float, *, runnable: bool) -> tuple[str, Inventory]:
+        """Copy the checkout as it is now, and return the snapshot. It does not count as existing until `save`."""
+        self.remove()
+        with ThreadPoolExecutor() as pool:
+            preparing = pool.submit(repositories.prepare_store, self.store, checkout)
+            inventory = Inventory.of(checkout, max_untracked)
+            nested = {folder: files_of_nested(checkout.root, folder) for folder in inventory.nested}
+            riders = inventory.riders(checkout) if runnable else []
+            self.surroundings = Surroundings(str(checkout.root), riders, nested, [*riders, *nested])
+            self.surroundings.notes = _left_out(inventory, riders)
+            copy_files(checkout.root, self.root, [*inventory.files, *(f for files in nested.values() for f in files)])
+            for folder in [*nested, checkout.folder]:
+                (self.root / folder).mkdir(parents=True, exist_ok=True)
+            preparing.result()
+            snapshotting = pool.submit(self._snapshot, checkout, inventory)
+            if runnable:
+                self.surroundings.bring(self.root)
+                self.surroundings.settle_python(self.root, inventory.files)
+            return snapshotting.result(), inventory
+
+    def _snapshot(self, checkout: Checkout, inventory: Inventory) -> str:
+        (self.store.path / "index").unlink(missing_ok=True)
+        repositories.exclude(self.store, self.surroundings.known)
+        snapshot = self.store.commit(repositories.record(self._git, inventory), checkout.head(), "Snapshot")
+        self._move_head(snapshot)
+        repositories.give_repository(self.store, self.root, snapshot)
+        return snapshot
+
+    def absorb(self) -> None:
+        """Keep whatever is new on disk, such as the products of a setup command, out of every later change."""
+        survey = self.survey()
+        repositories.exclude(self.store, survey.untracked)
+        self.surroundings.known += survey.untracked + survey.ignored
+        self.surroundings.find_venvs(self.root)
+        self.restore(self.head)
+
+    def save(self) -> None:
+        write_whole(self._record, json.dumps(msgspec.to_builtins(self.surroundings)).encode())
+
+    def survey(self) -> Survey:
+        options = ["-z", "--untracked-files=all", "--ignored=matching", "--ignore-submodules=all", "--no-renames"]
+        survey, known = Survey(), set(self.surroundings.known)
+        for record in self._git.records("status", "--porcelain", *options):
+            state, path = record[:2], record[3:]
+            if state not in ("??", "!!"):
+                survey.edited.append(path)
+            elif not within(path, known) and not litter.is_litter(path):
+                (survey.untracked if state == "??" else survey.ignored).append(path)
+        caches = set(litter.tagged_folders(survey.untracked))
+        survey.untracked = [path for path in survey.untracked if not within(path, caches)]
+        survey.ignored = [path.rstrip("/") for path in survey.ignored if not self._is_cache(path)]
+        return survey
+
+    def checkpoint(self, message: str) -> tuple[str, list[str]]:
+        """Commit the files as they are. Returns the commit, and the new ignored paths that it leaves out."""
+        survey = self.survey()
+        while repositories_inside := [path for path in survey.untracked if path.endswith("/")]:
+            for folder in repositories_inside:  # git would record a link to a commit that the user does not have
+                remove(self.root / folder / ".git")
+            survey = self.survey()
+        if survey.edited or survey.untracked:
+            repositories.update_index(self._git, [*survey.edited, *survey.untracked])
+            if (tree := self._git.line("write-tree", "--missing-ok")) != self.store.tree(self.head):
+                self._move_head(self.store.commit(tree, self.head, message))
+        return self.head, survey.ignored
+
+    def switch(self, commit: str) -> None:
+        """Make the recorded files those of `commit`."""
+        changed = self.store.changed_paths(self.head, commit)
+        self._git("read-tree", "-u", "--reset", commit)
+        self._move_head(commit)
+        self.forget_bytecode(changed)
+
+    def restore(self, commit: str) -> tuple[Survey, list[str]]:
+        """Go to `commit` and remove untracked files. Returns what had differed, and the new ignored paths left."""
+        before = after = self.survey()
+        if before.edited or commit != self.head:
+            self.switch(commit)
+            after = self.survey()  # .gitignore may have changed back
+        self.delete(after.untracked)
+        return before, after.ignored
+
+    def delete(self, paths: Sequence[str]) -> None:
+        for path in paths:
+            remove(self.root / path)
+            prune(self.root, path)
+
+    def forget_bytecode(self, paths: Sequence[str]) -> None:
+        """Python trusts a cache whose source has the same size and the same second, which a quick edit can have."""
+        for source in (self.root / path for path in paths if path.endswith(".py")):
+            if (cache := source.parent / "__pycache__").is_dir():
+                for compiled in cache.iterdir():
+                    if compiled.name.startswith(f"{source.stem}."):
+                        compiled.unlink(missing_ok=True)
+
+    def ready_for_agent(self, folder: str) -> Path:
+        """The folder to start in. An earlier agent may have removed it, or its .git."""
+        if not (self.root / ".git/HEAD").is_file():
+            repositories.give_repository(self.store, self.root, self.head)
+        (self.root / folder).mkdir(parents=True, exist_ok=True)
+        return self.root / folder
+
+    def environment(self, folder: str) -> dict[str, str]:
+        return self.surroundings.environment(self.root, folder)
+
+    def remove(self) -> None:
+        self._record.unlink(missing_ok=True)
+        remove(self.home)
+
+    def _move_head(self, commit: str) -> None:
+        write_whole(self.store.path / "HEAD", f"{commit}\n".encode())
+
+    def _is_cache(self, path: str) -> bool:
+        return any((self.root / path / tag).exists() for tag in litter.FOLDER_TAGS)
+
+
+def _left_out(inventory: Inventory, riders: list[str]) -> list[str]:
+    notes = []
+    if large := [path for path in inventory.too_large if path not in riders]:
+        notes.append(f"Untracked and too large to copy: {listed(large)}. To copy them, list them in {INCLUDE_FILE}.")
+    if inventory.absent:
+        notes.append(f"Outside your sparse checkout, so not copied: {listed(inventory.absent, 3)}.")
+    if secrets := [path for path in inventory.unrecorded if path.endswith(".env") and path not in riders]:
+        notes.append(f"Ignored, so not copied: {listed(secrets)}. If the checks need it, list it in {INCLUDE_FILE}.")
+    return notes
