@@ -49,6 +49,16 @@ async def test_ids_start_at_the_top_wherever_the_rootdir_is(command, cwd, config
     assert (await tree.run(command, cwd=cwd)).tests == {"api/tests/test_a.py::test_a": "passed"}
 
 
+async def test_parameters_that_differ_between_workspaces_stay_out_of_ids():
+    source = """
+        import pytest
+        @pytest.mark.parametrize("x", [__file__, object(), object()], ids=str)
+        def test_a(x): pass
+        """
+    names = ["test_a[test_a.py]", "test_a[<object object>]", "test_a[<object object>] ##2"]
+    assert list((await Tree({"test_a.py": source}).run("pytest")).tests) == [f"test_a.py::{name}" for name in names]
+
+
 async def test_focus_takes_files_and_ids_and_ignores_what_is_gone():
     wanted = ["tests/test_a.py::test_each[a.b::c d]", "tests/v1.2/test_b $(x).py::test_other"]
     focus = Focus(["tests/v1.2/test_b $(x).py", "gone.py"], [wanted[0], "tests/test_a.py::test_gone", "gone.py::test"])

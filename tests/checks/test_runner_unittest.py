@@ -68,6 +68,11 @@ async def test_a_package_that_does_not_load_answers_for_its_tests():
     assert result.tests == {"tests/__init__.py": "failed"}
 
 
+async def test_focus_keeps_the_load_error_of_a_named_module():
+    result = await Tree(SUITE).run("python3 -m unittest tests.test_0", Focus(["tests/test_0.py"]))
+    assert result.outcome == "failed"
+
+
 async def test_exiting_early_is_no_pass():
     result = await Tree(SUITE | {"calc.py": "import os\nos._exit(0)\n"}).run("python3 -m unittest")
     assert (result.outcome, result.tests) == ("no_tests", None)

@@ -9,7 +9,7 @@ from pathlib import Path
 from aicode.engines.checks import runners
 from aicode.engines.checks.model import Check, Focus, Outcome, Result
 from aicode.engines.checks.runners.base import Runner
-from aicode.engines.checks.runners.ids import COVERAGE, Tests
+from aicode.engines.checks.runners.ids import COVERAGE, Tests, portable
 from aicode.engines.checks.telling import Digest
 from aicode.engines.processes import child
 from aicode.engines.processes.waiting import in_thread
@@ -84,6 +84,7 @@ async def execute(
     if exit_code is None:
         return result("timeout", None, f"Stopped after {duration(check.timeout)}.", output.digest.text())
     tests = await in_thread(runner.report, exit_code) if 0 <= exit_code < 126 else None
+    tests = tests and portable(tests, runner.root)
     if tests is not None and runner.raised and exit_code:
         # Part of a suite cannot be expected to reach the coverage of the whole.
         tests |= dict.fromkeys(runner.raised if whole else runner.raised - {COVERAGE}, "failed")

@@ -17,14 +17,17 @@ _PROGRESS = re.compile(
     r"\s*(PASS\b|ok\b|--- (PASS|SKIP)|=== [A-Z]|[✓✔] |(Compiling|Finished|Running) )"
     r"|.*( \.\.\. ok| PASSED.*|\[ *\d+%\])$|[.sxFE]+$|Test results written to: "
 )
+# Quoted source, stack frames and totals: they move with every edit.
 _INCIDENTAL = re.compile(
     r"\s*(>?\s*\d*\s*\||at |❯ |(=+ )?\d+ (failed|passed)|Ran \d|[#ℹ] \w+ [\d.]+$|running \d|test result:|collected \d)"
     r"|\s*(Tests?|Test (Suites|Files)|Start at|Duration|Time)\b:? |[\s^~]*$"
 )
 _VARYING = re.compile(
-    r"(?<![\w.'\"])\d+(\.\d+)? ?(ns|µs|ms|s|sec|seconds)\b|duration_ms:? [\d.]+|\b0x[0-9a-f]{6,}|\b[0-9a-f]{16,}\b"
-    r"|(?<![\w'\"])\d\d:\d\d:\d\d[.,\d]*|(/private)?/(tmp|var/folders|var/tmp)/[^\s'\":]*|\b(pid|process|goroutine|line)[ =:]+\d+"
-    r"|(?<=[a-z])(:\d+)+|(?<=\w)\(\d+,\d+\)|\(\d+\)(?= panicked)",
+    r"""(?<![\w.'"])(\d+(\.\d+)? ?(ns|µs|ms|s|sec|seconds)\b|\d\d:\d\d:\d\d[.,\d]*)"""  # times, unless quoted as values
+    r"|duration_ms:? [\d.]+|\b0x[0-9a-f]{6,}|\b[0-9a-f]{16,}\b"
+    r"""|(/private)?/(tmp|var/folders|var/tmp)/[^\s'":]*"""
+    r"|\b(pid|process|goroutine|line)[ =:]+\d+|\(\d+\)(?= panicked)"
+    r"|(?<=[a-z])(:\d+)+|(?<=\w)\(\d+,\d+\)",  # places in a file
     re.IGNORECASE,
 )
 _PYTHON_FRAME = re.compile(r'^ *File ".*", line \d+.*\n(?:    .*\n)*', re.MULTILINE)

@@ -13,6 +13,7 @@ from aicode.engines.checks.runners.ids import Tests
 from aicode.text import plain
 
 _OUTCOMES: dict[str, TestOutcome] = {"pass": "passed", "fail": "failed", "skip": "skipped"}
+_MOST_FUNCTIONS = 500  # in one command line
 _NOT_BUILT = re.compile(r"FAIL\s+(\S+) \[(?:build|setup) failed\]")
 _TEST_FUNCTION = re.compile(r"^func ((?:Test|Example|Fuzz)\w*)\(", re.MULTILINE)
 _SUITE_METHOD = re.compile(r"^func \(.*\) Test", re.MULTILINE)
@@ -34,7 +35,8 @@ class Go(Runner):
 
     def can_select(self, selection: Selection, env: Mapping[str, str]) -> bool:
         has_own = self.command.has("-run", "--run", "-test.run") or "-run" in env.get("GOFLAGS", "")
-        return not has_own and all(self._functions(*part) for part in selection.items())
+        functions = [self._functions(*part) for part in selection.items()]
+        return not has_own and all(functions) and sum(map(len, functions)) <= _MOST_FUNCTIONS
 
     def prepare(self, selection: Selection | None, env: Mapping[str, str]) -> str:
         self._tests: Tests = {}

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from pathlib import PurePosixPath
+from pathlib import Path
 
 from aicode.engines.checks.model import TestOutcome
 
@@ -36,11 +36,16 @@ def numbered(cases: Iterable[Case]) -> Tests:
     return merged(distinct)
 
 
+def portable(tests: Tests, root: Path) -> Tests:
+    """Names that are made from parameters can hold the workspace's path, or an object's address."""
+    return numbered((re.sub(r" at 0x[0-9a-f]+", "", test.replace(f"{root}/", "")), tests[test]) for test in tests)
+
+
 def title(test_id: str) -> str:
     """The test's name as its source has it, with no class, suite or parameters. For a whole file, the file's name."""
     file, _, name = re.sub(r" ##\d+$", "", test_id).partition("::")
     if not name:
-        return PurePosixPath(file).name
+        return Path(file).name
     if JAVASCRIPT.search(file):
         return name.rpartition(NESTING)[2]
     return re.split(r"[\[/(]", name)[0].rpartition("::")[2].strip() or name

@@ -1,6 +1,5 @@
 """JUnit XML: the report that any check can name."""
 
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -53,8 +52,7 @@ class JUnit(Runner):
 
     def _id(self, case: Testcase) -> str:
         file = case.file and self.relative(case.file)
-        test = "::".join(filter(None, [file, case.classname, case.name]))
-        return test.replace(f"{self.root}{os.sep}", "")
+        return "::".join(filter(None, [file, case.classname, case.name]))
 
     def _stamp(self) -> tuple[int, int] | None:
         try:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from aicode.engines.checks.model import Check
 from aicode.engines.checks.runners.finding.project import Project, lineage, nearest, within
+from aicode.engines.checks.runners.manifests import text
 from aicode.engines.checks.runners.pytest import CONFIG_FILES
 
 _REQUIREMENTS = ("requirements.txt", "requirements-dev.txt", "requirements-test.txt", "requirements/dev.txt")
@@ -59,7 +60,7 @@ def _commands(project: Project, home: str, files: Files, inner: list[str]) -> di
 
 
 def _unittest(project: Project, home: str, files: Files) -> dict[str, str]:
-    """A command for each folder that discovery has to start in. None when the tests need pytest."""
+    """A command for each folder that discovery has to start in. Empty when the tests need pytest."""
     sources = [project.text(*file) for file in files[:_SAMPLE]]
     if any(map(_PYTEST_STYLE.search, sources)) or not any("unittest" in source for source in sources):
         return {}
@@ -86,6 +87,5 @@ def _pytest(project: Project, home: str) -> str:
 
 def _runs_on(script: Path, python: Path) -> bool:
     """Judged by folder, since the interpreters of all virtual environments are links to the same few."""
-    with script.open("rb") as file:
-        interpreter = Path(file.readline(500).decode(errors="replace").removeprefix("#!").strip())
+    interpreter = Path(text(script).partition("\n")[0].removeprefix("#!").strip())
     return python.parent.resolve() in (script.resolve().parent, interpreter.parent)

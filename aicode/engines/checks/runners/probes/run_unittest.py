@@ -40,6 +40,8 @@ def identify(test: Any) -> str:
 
 def wanted(test: Any) -> bool:
     own = identify(test) + "::"
+    if ".py::" not in own:  # with no file to go by, it may be one of them
+        return True
     # A package that did not load stands for everything in it, and a module that does not for its tests.
     parts = [part[: -len("__init__.py")] if part.endswith("__init__.py") else part + "::" for part in REQUEST["wanted"]]
     return any(own.startswith(part) or part.startswith(own.replace("__init__.py::", "")) for part in parts)
