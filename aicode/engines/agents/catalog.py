@@ -30,7 +30,7 @@ CLIS = {
         install="npm install -g @openai/codex",
         login="run `codex login`",
         tested_version="0.177.4",
-        settings_paths=(".codex/config.toml", ".codex/hooks.json"),
+        settings_paths=(".codex/config.toml", ".codex/hooks.json", ".codex/rules"),
     ),
     "gemini": Cli(
         title="Gemini CLI",

@@ -31,7 +31,8 @@ def launch(agent: Agent, request: Request) -> Launch:
         argv += ["--output-schema", scratch_file(request, "schema.json", json.dumps(dict(request.schema)))]
     if request.conversation:
         argv += ["resume", request.conversation]
-    return Launch([*argv, "-"], _prompt(request))
+    # A first-level bash that takes itself for a remote shell reads ~/.bashrc, which may reorder PATH.
+    return Launch([*argv, "-"], _prompt(request), env={"SHLVL": "2"})
 
 
 def _prompt(request: Request) -> str:

@@ -8,11 +8,12 @@ from aicode.engines.agents.interface import Failure, FailureKind
 from aicode.text import one_line, plain
 
 _USAGE_LIMIT = (
-    r"you['’]ve (?:hit|reached) your (?:[\w-]+ ){0,3}limit"
+    r"(?:you['’]ve (?:hit|reached) your (?:[\w-]+ ){0,3}limit"
     r"|you['’]re out of (?:extra )?usage"
     r"|(?:claude (?:ai )?)?usage limit reached"
     r"|you have exhausted your (?:daily quota|capacity) on this model"
-    r"|free usage exceeded"
+    r"|free usage exceeded)"
+    r"(?=$|[.,!|\]\n]| [·∙-]| for )"  # a sentence that merely begins so is prose
 )
 _STATUS = r"(?:status|code|http|error)\W{1,3}"
 _WORDINGS: dict[FailureKind, str] = {
@@ -27,7 +28,7 @@ _WORDINGS: dict[FailureKind, str] = {
     r"|error sending request|request timed out",
 }
 _ERROR_LABEL = r"\W{0,3}(?:(?:api )?error|fatal)\W{1,3}"
-_ONLY_A_LIMIT = re.compile(rf"(?i)(?:{_ERROR_LABEL})?(?:{_USAGE_LIMIT})(?:$|[.,!|]| [·∙-]).{{0,300}}")
+_ONLY_A_LIMIT = re.compile(rf"(?i)(?:{_ERROR_LABEL})?{_USAGE_LIMIT}.{{0,300}}")
 _ERROR_LINE = re.compile(rf"(?i){_ERROR_LABEL}|[\w.]+Error:|{'|'.join(_WORDINGS.values())}")
 _STACK_FRAME = re.compile(r"\s+at |\W*$")
 

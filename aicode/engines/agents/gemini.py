@@ -45,7 +45,7 @@ class Gemini(JsonCli):
         elif re.match(r"Attempt \d+ failed", line):
             status = re.search(r"status (\d{3})", line)
             self._status = int(status[1]) if status else 0
-            yield Retry(self.failure(line.partition(" Retrying")[0], self._status))
+            yield Retry(self.failure(line.replace(" Retrying with backoff...", ""), self._status))
 
     def _result(self, result: Fields) -> Iterator[Signal]:
         usage = Usage(result["stats"]["input_tokens"].integer, result["stats"]["output_tokens"].integer)

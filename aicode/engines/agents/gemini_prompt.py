@@ -1,7 +1,8 @@
 """Gets a prompt to Gemini's model as it was written.
 
 Gemini runs a leading /command, and attaches whatever file has a name that resembles any @word. Neither can be turned
-off. It does not look inside an attached file, so such a prompt travels as an attachment.
+off. It does not look inside an attached file, so such a prompt travels as an attachment. One that it
+might refuse to attach has its at signs escaped instead.
 """
 
 import re
@@ -13,6 +14,9 @@ from aicode.engines.agents.interface import Request
 
 _STDIN_BYTES = 8 * 1024 * 1024
 _LINES_PER_FILE = _LINE_LENGTH = 2000
+_TAKEN_FOR_BINARY = re.compile(r"[\x00-\x06\x0e-\x1f]|%PDF-")
+_TAKEN_FOR_A_GLOB = re.compile(r"[\[{*?\\]|[+@!]\(")
+_ESCAPED = "A backslash was put before every at sign below. Read the message without them.\n\n"
 _INTRODUCTION = (
     "My message is the text of the files below, joined in order with nothing between them. "
     "Act on it as if I had typed it here. Read any of them that is not attached."
@@ -22,10 +26,15 @@ _INTRODUCTION = (
 def deliver(request: Request) -> tuple[str, Path | None]:
     """What goes on stdin, and the folder of attachments if there are any."""
     prompt = request.prompt
-    if not re.search(r"\A\s*/|@\S", prompt) and len(prompt.encode(errors="replace")) <= _STDIN_BYTES:
+    fits = len(prompt.encode(errors="replace")) + prompt.count("@") + len(_ESCAPED) <= _STDIN_BYTES
+    if fits and not re.search(r"\A\s*/|@\S", prompt):
         return prompt, None
+    if fits and (_TAKEN_FOR_BINARY.search(prompt) or _TAKEN_FOR_A_GLOB.search(str(request.scratch))):
+        return _ESCAPED + prompt.replace("@", r"\@"), None
     paths = [scratch_file(request, f"prompt/{index:05}.txt", part) for index, part in enumerate(_parts(prompt), 1)]
-    return "\n".join([_INTRODUCTION, *(f'@"{path}"' for path in paths)]), request.scratch / "prompt"
+    # Not quoted: Gemini would take a quoted path for one in the repository, and apply its ignore files.
+    mentions = ["@" + re.sub(r"[ -,:-@\[-^`{-~]", r"\\\g<0>", path) for path in paths]
+    return "\n".join([_INTRODUCTION, *mentions]), request.scratch / "prompt"
 
 
 def _parts(prompt: str) -> Iterator[str]:
