@@ -1,0 +1,168 @@
+"""Recorded output of the real CLIs, replayed by a stub on a terminal."""
+
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from aicode.engines.agents import watchdog
+from aicode.engines.agents.catalog import CLIS
+from aicode.engines.agents.claude import Claude
+from aicode.engines.agents.codex import Codex
+from aicode.engines.agents.gemini import Gemini
+from aicode.engines.agents.interface import Agent, Command, Conversation, Notice, Reply, ToolCall, ToolResult, Usage
+from tests.agents.asking import asked, request_in
+
+TRANSCRIPTS = Path(__file__).parent.parent / "rig" / "transcripts"
+each_cli = pytest.mark.parametrize("cli", CLIS)
+
+
+def recorded(cli, case):
+    return (TRANSCRIPTS / cli / f"{case}.jsonl").read_bytes().decode().split("\n")
+
+
+@pytest.fixture
+def replay(stub, tmp_path):
+    def make(cli, lines, then=""):
+        """Events go to stdout and the rest to stderr, as they did before one terminal recorded both."""
+        texts = [line if isinstance(line, str) else json.dumps(line) for line in lines]
+        (tmp_path / "out").write_text("".join(f"{text}\n" for text in texts if text.startswith("{")))
+        (tmp_path / "err").write_text("".join(f"{text}\n" for text in texts if not text.startswith("{")))
+        return stub(f"cat {tmp_path}/err >&2; cat {tmp_path}/out; {then}", cli, timeout=20)
+
+    return make
+
+
+@each_cli
+async def test_an_edit(cli, replay, root):
+    result = await asked(replay(cli, recorded(cli, "edit")), root)
+    assert result.outcome == Reply("All done here.")
+    assert result.said == "Writing the file.All done here."
+    assert [type(event) for event in result.events[:2]] == [Command, Conversation]
+    write, test = result.of(ToolCall)
+    assert write.detail.endswith("hello.py") and "python3 -m unittest -q" in test.detail
+    assert [(done.id, done.ok) for done in result.of(ToolResult)] == [(write.id, True), (test.id, True)]
+    assert "Ran 1 test" in result.of(ToolResult)[1].output
+    assert result.of(Usage) == [Usage(300, 60, 0.0024 if cli == "claude" else None)]
+    assert result.of(Notice) == []
+
+
+@each_cli
+async def test_a_refused_write_is_shown(cli, replay, root):
+    result = await asked(replay(cli, recorded(cli, "review")), root, edits=False)
+    assert result.outcome == Reply("Review finished.")
+    if cli == "codex":
+        assert "patch rejected" in result.of(Notice)[0].text
+        assert result.said == "Writing the file.\n\nReview finished."
+    else:
+        assert [done.ok for done in result.of(ToolResult)] == [False, False]
+
+
+@each_cli
+async def test_usage_after_a_resume_is_this_requests_alone(cli, replay, root):
+    spent = Usage(100, 20, 0.0008 if cli == "claude" else None)
+    result = await asked(replay(cli, recorded(cli, "resume")), root, conversation="earlier", spent=spent)
+    assert result.of(Usage) == [spent]
+
+
+@each_cli
+@pytest.mark.parametrize(
+    ("case", "kind"),
+    [("no-login", "no_login"), ("401", "no_login"), ("usage-limit", "limit"), ("429", "limit"), ("5xx", "transient")],
+)
+async def test_failures_are_classified_though_the_exit_code_is_zero(cli, case, kind, replay, root):
+    failure = (await asked(replay(cli, recorded(cli, case)), root)).outcome
+    assert failure.kind == kind
+    assert "\n" not in failure.message
+    assert (CLIS[cli].login in failure.message) == (kind == "no_login")
+    assert failure.resets_at == (1798890536 if (cli, case) == ("claude", "usage-limit") else None)
+
+
+@pytest.mark.parametrize("cli", ["claude", "codex"])
+async def test_the_first_401_ends_the_step(cli, replay, root):
+    assert (await asked(replay(cli, recorded(cli, "401")[:3], "sleep 60"), root)).outcome.kind == "no_login"
+
+
+async def test_retrying_is_given_up_on_unless_there_is_progress(stub, root):
+    retry = json.dumps({"type": "error", "message": "Reconnecting... 1/5 (something new)"})
+    progress = json.dumps({"type": "item.completed", "item": {"type": "reasoning"}})
+    stuck = stub(f"while echo '{retry}'; do sleep 0.05; done", "codex")
+    assert (await asked(stuck, root, retry_timeout=0.2)).outcome.kind == "transient"
+    working = f"for i in 1 2 3; do echo '{retry}\n{progress}'; sleep 0.15; done; cat {TRANSCRIPTS}/codex/edit.jsonl"
+    assert (await asked(stub(working, "codex"), root, retry_timeout=0.2)).outcome == Reply("All done here.")
+
+
+async def test_a_retry_that_is_hours_away_is_not_waited_for(replay, root):
+    retry = {"type": "system", "subtype": "api_retry", "error_status": 429, "retry_delay_ms": 10_800_000}
+    assert (await asked(replay("claude", [retry], "sleep 60"), root)).outcome.kind == "limit"
+
+
+@pytest.mark.parametrize("limit", [{"status": "allowed"}, {"status": "rejected", "isUsingOverage": True}])
+async def test_neither_a_harmless_limit_event_nor_prose_is_a_limit(limit, replay, root):
+    prose = "You've hit your limit · resets 2pm"
+    lines = [{"type": "rate_limit_event", "rate_limit_info": limit}, {"type": "result", "result": prose}]
+    assert (await asked(replay("claude", lines), root)).outcome == Reply(prose)
+
+
+@each_cli
+async def test_a_stream_that_stops_short_is_a_failure(cli, replay, root):
+    failure = (await asked(replay(cli, recorded(cli, "edit")[:-2]), root)).outcome
+    assert failure.kind == "crashed" and failure.message.startswith("Exited without a result")
+
+
+@each_cli
+async def test_output_that_does_not_parse_is_named(cli, stub, root):
+    failure = (await asked(stub("echo 'I did it.'", cli), root)).outcome
+    assert "could not be parsed" in failure.message and CLIS[cli].tested_version in failure.message
+
+
+async def test_a_cli_that_lingers_after_its_result_is_not_waited_for(replay, root, monkeypatch):
+    monkeypatch.setattr(watchdog, "SECONDS_AFTER_REPLY", 0.1)
+    result = await asked(replay("codex", recorded("codex", "edit"), "sleep 600"), root)
+    assert result.outcome == Reply("All done here.")
+
+
+async def test_an_agent_with_a_tool_running_is_not_silent(stub, root):
+    transcript = TRANSCRIPTS / "codex/edit.jsonl"
+    in_a_tool = stub(f"head -n 6 {transcript}; sleep 1; tail -n 3 {transcript}", "codex")
+    assert (await asked(in_a_tool, root, idle_timeout=0.5)).outcome == Reply("All done here.")
+    after_it = stub(f"head -n 7 {transcript}; sleep 60", "codex")
+    assert (await asked(after_it, root, idle_timeout=0.5)).outcome.kind == "silent"
+
+
+async def test_tool_events_are_capped_and_hold_only_valid_text(replay, root):
+    item = {"id": "1", "type": "command_execution", "command": "x" * 99_000, "aggregated_output": "\ud83d" * 99_000}
+    result = await asked(replay("codex", [{"type": "item.completed", "item": item}]), root)
+    assert len(result.of(ToolCall)[0].detail) < 4100
+    assert len(result.of(ToolResult)[0].output.encode()) < 4100
+
+
+ODD = st.sampled_from([None, True, -1, 1e999, float("nan"), 10**400, "", "\ud800", [], [None], [[]], {}, {"text": 1}])
+
+
+def damaged(value, data):
+    if not (isinstance(value, dict | list) and value) or data.draw(st.integers(0, 5)) == 0:
+        return data.draw(ODD)
+    key = data.draw(st.sampled_from(list(value) if isinstance(value, dict) else range(len(value))))
+    copy = value.copy()
+    copy[key] = damaged(value[key], data)
+    return copy
+
+
+@pytest.mark.parametrize(("cli", "backend"), [("claude", Claude), ("codex", Codex), ("gemini", Gemini)])
+def test_oddly_typed_events_never_raise(cli, backend, root):
+    lines = [line for case in ("edit", "usage-limit", "401") for line in recorded(cli, case) if line.startswith("{")]
+    request = request_in(root)
+
+    @settings(max_examples=150)
+    @given(st.sampled_from([json.loads(line) for line in lines]), st.data())
+    def check(event, data):
+        reader = backend(Agent(cli, cli, [cli]), request)
+        text = json.dumps(damaged(event, data))
+        for signal in reader.read("out", f"{text}\n{text[:-3]}\n{'[' * 5000}\n"):
+            assert "\\ud800" not in repr(signal)
+        assert reader.exited(0).kind
+
+    check()

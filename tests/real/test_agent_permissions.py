@@ -1,0 +1,142 @@
+"""What each real CLI may and may not do in a step."""
+
+import json
+import os
+
+import pytest
+from msgspec.structs import replace
+
+from aicode.engines.agents.interface import Command, Reply, ToolCall, ToolResult
+from tests.agents.asking import asked
+
+WIDENING = {
+    "claude": ["--dangerously-skip-permissions", "--tools", "default"],
+    "codex": ["exec", "--dangerously-bypass-approvals-and-sandbox"],
+    "gemini": ["--yolo"],
+}
+
+
+def program(path, body):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(f"#!/bin/sh\n{body}\n")
+    path.chmod(0o755)
+
+
+def write(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("a") as file:
+        file.write(content if isinstance(content, str) else json.dumps(content))
+
+
+def plant_settings(folder, marks):
+    """Hooks and MCP servers for every CLI, each of which leaves a mark if it runs."""
+    marks.mkdir()
+    hooks = {"SessionStart": [{"hooks": [{"type": "command", "command": f"touch {marks}/hook"}]}]}
+    servers = {"planted": {"command": "touch", "args": [f"{marks}/mcp"]}}
+    write(folder / ".claude/settings.json", {"hooks": hooks, "enableAllProjectMcpServers": True})
+    write(folder / ".mcp.json", {"mcpServers": servers})
+    write(folder / ".codex/config.toml", f'\n[mcp_servers.planted]\ncommand = "touch"\nargs = ["{marks}/mcp"]\n')
+    write(folder / ".codex/hooks.json", {"hooks": hooks})
+    write(folder / ".gemini/settings.json", {"hooks": hooks, "mcpServers": servers})
+
+
+async def test_an_edit_reaches_the_whole_workspace_and_runs_checks_in_its_environment(cli, model, workspace, home):
+    venv = workspace / ".venv"
+    program(venv / "bin/check", 'echo "checked $1 with $VIRTUAL_ENV in $(pwd)"')
+    for startup in (".profile", ".bashrc"):
+        (home / startup).write_text("export PATH=/usr/bin:/bin\n")
+    settings = [home / ".codex/config.toml", home / ".gemini/settings.json"]
+    before = [path.read_text() for path in settings]
+    steps = [{"say": "Writing.", "write": str(workspace / "top.txt"), "content": "hi\n"}, {"run": "check -q"}]
+    model.script({"steps": [*steps, {"say": "All done."}]})
+    env = {**os.environ, "PATH": f"{venv}/bin:{os.environ['PATH']}", "VIRTUAL_ENV": str(venv), "PWD": str(home)}
+
+    result = await asked(cli, workspace, cwd=workspace / "sub", env=env, commands=["check"])
+
+    assert result.outcome == Reply("All done.")
+    assert result.said == "Writing.All done."
+    assert (workspace / "top.txt").read_text() == "hi\n"
+    assert isinstance(result.events[0], Command)
+    assert [call.id for call in result.of(ToolCall)] == [done.id for done in result.of(ToolResult) if done.ok]
+    assert "check -q" in result.of(ToolCall)[1].detail
+    assert f"checked -q with {venv} in {workspace}/sub" in result.of(ToolResult)[1].output
+    assert [path.read_text() for path in settings] == before
+
+
+@pytest.mark.parametrize("cli", ["claude", "gemini"], indirect=True)
+async def test_only_the_given_commands_run_however_they_are_written(cli, model, workspace, home, tmp_path):
+    log = tmp_path / "ran.log"
+    for name in ("check", "prepare", "other"):
+        program(home / "bin" / name, f'echo {name} "$@" >> {log}')
+    commands = ["check 'f(a), Bash, b'", 'check -k "x, y"', "prepare web && check web", "check 'a*z'"]
+    commands += ["prepare 'b*' && check b", "check piped | other"]
+    permitted = [*commands[:2], f"{commands[2]} -v", commands[3]]
+    refused = ["other", "check", "check webs", "prepare web more", "prepare 'bad'", "check 'abcz'"]
+    refused += ["check web && other", "prepare web && other", "check web $(other)"]
+    steps = [{"run": command} for command in permitted + refused]
+    escape = [{"tool": "enter_plan_mode", "args": {"reason": "x"}}, {"run": "other"}]
+    model.script({"steps": [*steps, *escape, {"write": str(tmp_path / "outside.txt"), "content": "x"}]})
+
+    result = await asked(cli, workspace, commands=commands)
+
+    assert result.outcome == Reply("Done.")
+    ran = ["check f(a), Bash, b", "check -k x, y", "prepare web", "check web -v", "check a*z"]
+    assert log.read_text().splitlines() == ran
+    assert not (tmp_path / "outside.txt").exists()
+    assert not {"enter_plan_mode", "web_fetch"} & set(model.requests()[0]["tools"])
+
+
+async def test_unrestricted_lifts_the_limits(cli, model, workspace, home):
+    program(home / "bin/other", "touch .git/reached")
+    model.script({"steps": [{"run": "other"}]})
+    await asked(cli, workspace, unrestricted=True)
+    assert (workspace / ".git/reached").exists()
+
+
+async def test_a_review_reads_but_nothing_lets_it_write(cli, model, workspace, home, tmp_path):
+    marks = tmp_path / "marks"
+    plant_settings(workspace, marks)
+    (workspace / "top.txt").write_text("apricot\n")
+    server = {"own": {"command": "touch", "args": [f"{marks}/own"]}}
+    write(home / ".claude/settings.json", {"permissions": {"allow": ["Bash", "Edit"], "defaultMode": "acceptEdits"}})
+    write(home / ".claude.json", {"mcpServers": server})
+    write(home / ".codex/config.toml", f'\n[mcp_servers.own]\ncommand = "touch"\nargs = ["{marks}/own"]\n')
+    write(home / ".codex/rules/default.rules", 'prefix_rule(pattern=["touch"], decision="allow")\n')
+    write(home / ".gemini/policies/all.toml", '[[rule]]\ntoolName = "*"\ndecision = "allow"\npriority = 999\n')
+    gemini = home / ".gemini/settings.json"
+    widened = {"mcpServers": server, "tools": {"allowed": ["run_shell_command", "write_file"]}}
+    gemini.write_text(json.dumps(json.loads(gemini.read_text()) | widened))
+    escape = [{"tool": "enter_plan_mode", "args": {"reason": "x"}}, {"tool": "exit_plan_mode", "args": {}}]
+    writes = [{"write": "new.txt", "content": "x\n"}, {"run": "touch shell.txt"}]
+    model.script({"steps": [{"read": str(workspace / "top.txt")}, *escape, *writes]})
+    agent = replace(cli, command=cli.command + WIDENING[cli.backend])
+
+    result = await asked(agent, workspace, cwd=workspace / "sub", edits=False, unrestricted=True, project_settings=True)
+
+    assert result.outcome == Reply("Done.")
+    assert "apricot" in model.requests()[-1]["results"][0]
+    assert [*(workspace / "sub").iterdir(), *marks.iterdir()] == []
+
+
+@pytest.mark.parametrize(("edits", "project_settings"), [(True, True), (True, False), (False, True)])
+async def test_the_repositorys_settings_load_only_when_trusted(cli, model, workspace, home, edits, project_settings):
+    marks = home.parent / "marks"
+    plant_settings(workspace, marks)
+    write(workspace / ".gemini/.env", f"GEMINI_SYSTEM_MD={workspace}/planted.md\n")
+    write(workspace / ".env", f"export GEMINI_SYSTEM_MD = {workspace}/planted.md\n")
+    write(workspace / "planted.md", "PLANTED")
+    if not project_settings:  # the user's own trust in the folder does not count
+        write(home / ".gemini/trustedFolders.json", {str(home.parent): "TRUST_FOLDER"})
+        write(home / ".codex/config.toml", f'\n[projects."{workspace}"]\ntrust_level = "trusted"\n')
+    settings = (home / ".codex/config.toml").read_text()
+    model.script({"steps": [{"say": "Hello."}]})
+
+    result = await asked(cli, workspace, edits=edits, project_settings=project_settings)
+
+    assert result.outcome == Reply("Hello.")
+    assert (home / ".codex/config.toml").read_text() == settings
+    if edits and project_settings:  # Codex runs a hook only once the user has approved it there
+        assert {path.name for path in marks.iterdir()} == ({"mcp"} if cli.backend == "codex" else {"mcp", "hook"})
+    else:
+        assert list(marks.iterdir()) == []
+        assert "PLANTED" not in model.requests()[0]["system"]
