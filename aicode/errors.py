@@ -1,5 +1,6 @@
 """Errors that are shown to the user as they are. Each message names the cause and the fix."""
 
+import errno
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -14,6 +15,15 @@ class UsageError(AicodeError):
     """The command, its input or the configuration is wrong."""
 
     exit_code = 2
+
+
+def explain(error: BaseException) -> str:
+    if isinstance(error, AicodeError):
+        return str(error)
+    if not isinstance(error, OSError):
+        return f"Internal error: {error!r}"
+    fix = " Free some space, then try again." if error.errno in (errno.ENOSPC, errno.EDQUOT) else ""
+    return f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}.{fix}"
 
 
 def suggest(wrong: str, valid: Iterable[str]) -> str:

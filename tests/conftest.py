@@ -3,12 +3,14 @@
 import os
 import shutil
 import sys
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 from hypothesis import HealthCheck, settings
 
-pytest.register_assert_rewrite("tests.support")
+from tests.support.project import BUGGY, FIX, TESTS, Project
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -53,3 +55,33 @@ def home(tmp_path, system_bin, monkeypatch):
         monkeypatch.setenv(name, str(value))
     monkeypatch.chdir(tmp_path)
     return home
+
+
+@pytest.fixture
+def repo(tmp_path, home):
+    """An empty repository, with a scripted writer and reviewer in the user's config."""
+    project = Project(tmp_path / "my project", tmp_path / "stage")
+    yield project
+    for process in project.processes():
+        with suppress(psutil.Error):
+            process.kill()
+
+
+@pytest.fixture
+def calc(repo):
+    """A bug in calc.py, a pytest suite that shows it, and a writer that fixes it."""
+    repo.commit(
+        {"calc.py": BUGGY, "test_calc.py": TESTS, "pytest.ini": "[pytest]\naddopts = --disable-plugin-autoload\n"}
+    )
+    repo.script(implement=FIX)
+    return repo
+
+
+@pytest.fixture
+def quick(repo):
+    """Like `calc`, but judged by an instant shell check, which passes until a file named `broken` exists."""
+    repo.commit({"calc.py": BUGGY})
+    repo.script(implement=FIX)
+    repo.checks = [{"name": "tests", "run": "! cat broken"}]
+    repo.configure(checks=repo.checks)
+    return repo

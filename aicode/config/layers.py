@@ -52,6 +52,16 @@ class Layers:
     def files_setting(self, *key: str) -> list[Path]:
         return [document.path for document in self.documents if key in document.lines]
 
+    def agent_references(self) -> Iterator[tuple[Key, str]]:
+        for name, workflow in self.config.workflows.items():
+            for index, step in enumerate(workflow.steps):
+                for role, agent in (("agent", step.agent), ("fallback", step.fallback)):
+                    if agent:
+                        yield ("workflows", name, "steps", index, role), agent
+        for name, spare in self.config.settings.fallback.map.items():
+            for agent in (name, spare):
+                yield ("settings", "fallback", "map", name), agent
+
     def without_effect(self) -> list[str]:
         return [f"{self.where(key)}: has no effect." for key in _ignored_keys(self.config, ())]
 

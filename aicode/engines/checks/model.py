@@ -24,6 +24,9 @@ class Check(Struct, frozen=True):
     ecosystem: str | None = None
     """python, node, rust or go, for a detected check."""
 
+    def __str__(self) -> str:
+        return f"{self.run} (in {self.cwd}/)" if self.cwd else self.run
+
 
 class Focus(Struct, frozen=True):
     """The tests worth running now. Running more than these is harmless; running fewer is not."""

@@ -25,6 +25,7 @@ _NAMES = ("pyproject.toml", "setup.py", "setup.cfg", "package.json", "go.mod", "
 
 class Install(Struct, frozen=True):
     manifest: str
+    blob: str
     cwd: str
     command: str
 
@@ -47,7 +48,7 @@ def installs(store: Store, old: str, new: str, root: Path, env: Callable[[str], 
         else:
             command = _python_install(root / change.path, before, after, env(folder))
         if command:
-            found[folder, command] = Install(change.path, folder, command)
+            found[folder, command] = Install(change.path, change.new_blob, folder, command)
     return list(found.values())
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from msgspec import Struct, structs
 
-from aicode.engines.workspace.edits import Edit, Entry, obstacles, read
+from aicode.engines.workspace.edits import Edit, Entry, carry_out, obstacles, read
 from aicode.engines.workspace.git import Git
-from aicode.engines.workspace.paths import lineage
+from aicode.engines.workspace.paths import lineage, within
 from aicode.engines.workspace.store import Change, Store
 
 _FOLDER = Entry("folder")
@@ -44,6 +44,19 @@ def merge(store: Store, base: str, result: str, changes: Sequence[Change], root:
                 conflicts.append(path)
     edits = _with_folders(root, disk, wanted)
     return Merge(edits, conflicts or obstacles(root, edits))
+
+
+def rebase(store: Store, base: str, result: str, root: Path) -> str:
+    """Carry as much of a change into `root` as merges cleanly. Returns the rest, as a patch."""
+    changes, clashing = store.changes(base, result), set[str]()
+    while (landing := merge(store, base, result, changes, root)).conflicts:
+        stuck = set(landing.conflicts)
+        stuck |= {step for path in stuck for step in lineage(path)}
+        blocked = {change.path for change in changes if change.path in stuck or within(change.path, landing.conflicts)}
+        clashing |= blocked or {change.path for change in changes}
+        changes = [change for change in changes if change.path not in clashing]
+    carry_out(root, landing.edits)
+    return store.patch(base, result, paths=sorted(clashing)).decode(errors="replace") if clashing else ""
 
 
 def _entries(store: Store, commit: str, paths: list[str], folder: Path) -> dict[str, Entry]:

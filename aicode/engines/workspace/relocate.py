@@ -21,6 +21,16 @@ class Relocation:
     def text(self, text: str) -> str:
         return self._places.sub(lambda found: self._moves.get(found[0], found[0]), text)
 
+    def existing(self, command: str) -> str:
+        """A shell command with its paths moved, but for those that name something that was not copied."""
+
+        def move(found: re.Match[str]) -> str:
+            rest = re.split(r"[\s'\";&|)]", command[found.end() :])[0]
+            new = self._moves.get(found[0], found[0])
+            return new if os.path.lexists(new + rest) or not os.path.lexists(found[0] + rest) else found[0]
+
+        return self._places.sub(move, command)
+
     def file(self, source: Path, target: Path, python: Path | None = None) -> None:
         """Write `source` to `target` with its paths moved. A Python script gets `python` as its interpreter."""
         if source.is_symlink() or not source.is_file() or source.stat().st_size > _MAX_SCRIPT_BYTES:

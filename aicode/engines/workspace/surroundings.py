@@ -1,6 +1,8 @@
 """What a workspace has besides its recorded files: dependencies, and the environment that finds them."""
 
+import hashlib
 import os
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -27,6 +29,9 @@ class Surroundings(Struct):
     outer_sites: list[str] | None = None
     """The package folders under the layered Python environment, if there is one."""
     python_path: list[str] = []
+    made: float = 0
+    fingerprint: str = ""
+    """Differs once the user has installed or removed a package, or edited a file that rides along."""
     notes: list[str] = []
     doubts: list[str] = []
     """Reasons why checks in this workspace may not be testing its code."""
@@ -100,13 +105,14 @@ class Surroundings(Struct):
                 written.append(path)
         return sorted(written)
 
-    def fingerprint(self) -> str:
-        """Changes when the user installs or removes a package, or edits a file that rides along."""
+    def seal(self) -> None:
         riders = [Path(self.origin, rider) for rider in self.riders]
         sites = [site for rider in riders for site in rider.glob("lib/*/site-packages")]
         places = [*riders, *sites, *map(Path, self.outer_sites or [])]
         places += [Path(self.origin, file) for files in self.nested.values() for file in files]
-        return repr([(str(place), place.stat().st_mtime_ns) for place in places if place.exists()])
+        stamps = [(str(place), place.stat().st_mtime_ns) for place in places if place.exists()]
+        self.fingerprint = hashlib.sha256(ascii((stamps, os.environ.get("PATH"))).encode()).hexdigest()
+        self.made = time.time()
 
     def _venv(self, root: Path, folder: str) -> Path | None:
         active = os.environ.get("VIRTUAL_ENV")

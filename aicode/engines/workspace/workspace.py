@@ -13,6 +13,7 @@ from msgspec import Struct
 from aicode.engines.workspace import litter, repositories
 from aicode.engines.workspace.checkout import Checkout
 from aicode.engines.workspace.copying import copy_files
+from aicode.engines.workspace.git import Git
 from aicode.engines.workspace.inventory import INCLUDE_FILE, Inventory, files_of_nested
 from aicode.engines.workspace.paths import prune, remove, within, write_whole
 from aicode.engines.workspace.store import Store
@@ -60,7 +61,7 @@ class Workspace:
             self.surroundings = Surroundings(str(checkout.root), riders, nested, [*riders, *nested])
             self.surroundings.notes = _left_out(inventory, riders)
             copy_files(checkout.root, self.root, [*inventory.files, *(f for files in nested.values() for f in files)])
-            for folder in [*nested, checkout.folder]:
+            for folder in nested:
                 (self.root / folder).mkdir(parents=True, exist_ok=True)
             preparing.result()
             snapshotting = pool.submit(self._snapshot, checkout, inventory)
@@ -77,13 +78,23 @@ class Workspace:
         repositories.give_repository(self.store, self.root, snapshot)
         return snapshot
 
-    def absorb(self) -> None:
+    def absorb(self, but: Sequence[str] = ()) -> None:
         """Keep whatever is new on disk, such as the products of a setup command, out of every later change."""
         survey = self.survey()
         repositories.exclude(self.store, survey.untracked)
-        self.surroundings.known += survey.untracked + survey.ignored
+        self.surroundings.known += [path for path in survey.untracked + survey.ignored if path not in but]
         self.surroundings.find_venvs(self.root)
-        self.restore(self.head)
+
+    def reading_copy(self, commit: str) -> "Workspace":
+        """The files of `commit`, beside this workspace and with none of its dependencies."""
+        copy = Workspace(self.home / ".aside", self.root.name, self.store)
+        copy.remove()
+        copy.root.mkdir(parents=True)
+        copy.surroundings = Surroundings(self.surroundings.origin)
+        repositories.give_repository(self.store, copy.root, commit)
+        (copy.root / ".git/index").unlink(missing_ok=True)
+        Git(copy.root)("read-tree", "-u", "--reset", commit)
+        return copy
 
     def save(self) -> None:
         write_whole(self._record, json.dumps(msgspec.to_builtins(self.surroundings)).encode())

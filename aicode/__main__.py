@@ -1,0 +1,3 @@
+from aicode.app.cli import main
+
+main()

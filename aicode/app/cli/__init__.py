@@ -1,0 +1,59 @@
+"""The command line. Each command imports what it needs when it runs, so that none pays for another."""
+
+import os
+import sys
+from pathlib import Path
+
+import click
+
+from aicode import __version__
+from aicode.app.cli import inspecting, running, setup, taking
+from aicode.app.cli.common import config_option, repository
+from aicode.errors import AicodeError, UsageError, explain
+from aicode.text import plain
+
+
+@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="aicode")
+@config_option
+@click.pass_context
+def aicode(context: click.Context) -> None:
+    """Hand a task to your coding agents, and get back a change with proof that it works.
+
+    With no command, this opens the app. RUN is a run's id, a unique prefix of one, or `last`.
+    """
+    if context.invoked_subcommand is None:
+        if not (sys.stdin.isatty() and sys.stdout.isatty()):
+            raise UsageError('The app needs a terminal. In a script, use: aicode run "your task"')
+        from aicode.app.tui import open_app
+
+        files: list[Path] = context.meta.get("config", [])
+        open_app(repository(), files)
+
+
+for module in (running, inspecting, taking, setup):
+    for value in vars(module).values():
+        if isinstance(value, click.Command):
+            aicode.add_command(value)
+
+
+def main() -> None:
+    try:
+        code = aicode(prog_name="aicode", standalone_mode=False)
+    except click.ClickException as error:
+        code = _fail(f"{error.format_message()} See `aicode --help`.", 2)
+    except (click.Abort, KeyboardInterrupt):
+        code = 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python complains as it exits
+        code = 141
+    except AicodeError as error:
+        code = _fail(str(error), error.exit_code)
+    except OSError as error:
+        code = _fail(explain(error), 1)
+    sys.exit(code or 0)
+
+
+def _fail(message: str, code: int) -> int:
+    click.echo(f"aicode: {plain(message)}", err=True)
+    return code

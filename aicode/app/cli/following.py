@@ -1,0 +1,137 @@
+"""Prints a run as it goes, on stderr, and its result, on stdout."""
+
+import asyncio
+import signal
+import sys
+import termios
+from collections import Counter
+
+from aicode.app.cli.common import can_ask, echo, echo_json, echo_line
+from aicode.engines.agents.interface import Command, Notice, Text, ToolCall, ToolResult
+from aicode.engines.control.watching import follow, look
+from aicode.engines.reports import export
+from aicode.engines.reports.lines import Line, ended_line, evidence_lines, headline, next_moves, step_line
+from aicode.engines.runs.events import Asked, Ended, Entry, Prompt, Said, Say, Started
+from aicode.engines.runs.journal import Journal
+from aicode.text import counted, listed, one_line
+
+_LINES_A_STEP = 60
+_LONGEST_LINE = 2000
+
+
+class Printer:
+    def __init__(self, run_id: str, *, verbose: bool, err: bool = True, prompts: bool = False) -> None:
+        self._run_id, self._verbose, self._err, self._prompts = run_id, verbose, err, prompts
+        self._quiet: set[int] = set()
+        self._partial: dict[int, str] = {}
+        self._lines: Counter[int] = Counter()
+
+    def show(self, entry: Entry) -> None:
+        step, event = entry.step, entry.event
+        if isinstance(event, Text):
+            if step not in self._quiet:
+                *lines, rest = (self._partial.get(step, "") + event.text).split("\n")
+                self._partial[step] = rest[: None if self._verbose else _LONGEST_LINE]
+                self._body(step, lines)
+            return
+        self._body(step, [rest] if (rest := self._partial.pop(step, "")) else [])
+        match event:
+            case Started(name, agent, kind):
+                if not self._verbose and (kind != "agent" or name == "review"):  # its end says what matters
+                    self._quiet.add(step)
+                if kind != "question":
+                    echo_line(Line("busy", f"{name}{agent and f' · {agent}'}"), err=self._err, bold=True)
+            case Ended():
+                echo_line(ended_line(event), err=self._err, indent="  ")
+            case ToolCall(_, tool, detail):
+                self._body(step, [f"→ {tool} {one_line(detail, 160)}"])
+            case ToolResult(_, ok, output) if self._verbose or not ok:
+                self._body(step, output.splitlines() if self._verbose else [f"  failed: {one_line(output, 160)}"])
+            case Notice(text) if step:
+                self._body(step, text.splitlines())
+            case Notice(text):
+                echo_line(Line("info", text), err=self._err)
+            case Asked(text):
+                echo_line(Line("doubt", text), err=self._err, bold=True)
+            case Said(text):
+                echo_line(Line("info", f"You said: {one_line(text, 200)}"), err=self._err)
+            case Command(text) if self._verbose:
+                self._body(step, [f"$ {text}"])
+            case Prompt(text) if self._prompts:
+                self._body(step, [f"> {line}" for line in text.splitlines()])
+
+    def _body(self, step: int, lines: list[str]) -> None:
+        room = len(lines) if self._verbose else max(0, _LINES_A_STEP - self._lines[step])
+        shown = lines if self._verbose else [line[:_LONGEST_LINE] for line in lines[:room]]
+        if len(lines) > room and self._lines[step] <= _LINES_A_STEP:
+            shown.append(f"… the rest is in `aicode show {self._run_id} --transcript`")
+        self._lines[step] += len(lines)
+        if shown:
+            echo("\n".join(f"    {line}" for line in shown), err=self._err, dim=True)
+
+
+async def follow_to_end(journal: Journal, run_id: str, after: int, *, verbose: bool, owns: bool) -> None:
+    """Ctrl-C cancels a run that this command `owns`, and only stops watching any other."""
+    loop, printer = asyncio.get_running_loop(), Printer(run_id, verbose=verbose)
+    async with asyncio.TaskGroup() as errands:
+
+        def interrupted() -> None:
+            from aicode.engines.control.steering import cancel
+
+            loop.remove_signal_handler(signal.SIGINT)
+            echo("Cancelling. The work so far is kept.", err=True)
+            errands.create_task(cancel(journal, run_id))
+
+        def typed() -> None:
+            if not (answer := sys.stdin.readline()) or answer.strip():
+                loop.remove_reader(0)
+            if answer.strip():
+                errands.create_task(journal.post(run_id, Say(answer.strip())))
+
+        if owns:
+            loop.add_signal_handler(signal.SIGINT, interrupted)
+        async for entry in follow(journal, run_id, after):
+            printer.show(entry)
+            if isinstance(entry.event, Asked) and can_ask():
+                echo("  Answer (yes or no): " if entry.event.yes_or_no else "  Answer: ", err=True, nl=False)
+                termios.tcflush(0, termios.TCIFLUSH)
+                loop.add_reader(0, typed)
+            elif isinstance(entry.event, Asked):
+                echo(f"  To answer: aicode say {run_id} TEXT", err=True)
+            elif isinstance(entry.event, Said):
+                loop.remove_reader(0)
+    echo(err=True)
+
+
+async def print_result(journal: Journal, run_id: str, *, as_json: bool, with_steps: bool = False) -> int:
+    """Returns the exit code that the run's status calls for."""
+    sighting = await look(journal, run_id)
+    state = sighting.state
+    if as_json:
+        echo_json(await export.as_json(journal, state, sighting.pid, with_evidence=True))
+        return state.exit_code
+    evidence, status = await journal.evidence(run_id), headline(state)
+    echo_line(Line(status.tone, f"{run_id} {status.text}"), bold=True)
+    if with_steps:
+        echo(f"  {state.title}\n")
+        number = 0
+        for step in await journal.steps(run_id):
+            number += step.is_work
+            echo_line(step_line(step, state), indent=f"{number:>3} " if step.is_work else "    ")
+        echo()
+    if state.question:
+        echo_line(Line("doubt", state.question.text), indent="  ")
+    if evidence and evidence.answer:
+        echo(f"\n{evidence.answer}\n")
+    if state.changed_files:
+        changed = f"{counted(len(state.changed_files), 'file')} changed: {listed(state.changed_files, 8)}"
+        echo_line(Line("info", changed), indent="  ")
+    for line in evidence_lines(state, evidence):
+        echo_line(line, indent="  ")
+    if state.cost_usd is not None:
+        echo_line(Line("info", f"Cost: ${state.cost_usd:.2f}"), indent="  ")
+    if moves := next_moves(state, evidence):
+        echo(
+            "\nNext: " + "  ·  ".join(f"aicode {move} {run_id}{' TEXT' * (move == 'say')}" for move in moves), dim=True
+        )
+    return state.exit_code

@@ -1,0 +1,157 @@
+"""What a change does to the tests, and the two trees that show whether it matters."""
+
+import ast
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+from aicode.engines.checks.harness import Harness
+from aicode.engines.checks.model import Check
+from aicode.engines.workspace.store import Change, Store
+from aicode.text import counted
+
+_INLINE_TESTS = re.compile(r"^#\[cfg\(test\)\]\s*(?:pub )?mod \w+ \{.*?^\}", re.M | re.S)
+_ASSERTION = re.compile(r"(?!import |from |use |const |#|//).*?(\bassert|\bexpect\(|\.raises\(|\bt\.(Error|Fatal))")
+_SKIP = re.compile(r"(?i)[.@](skip|xfail|expectedFailure|only\(|todo\()|#\[ignore|\bx(it|describe)\(")
+_DEFINITION = re.compile(r"(async )?def test|func Test|#\[(\w+::)?test|(it|test)[.(]")
+_REACHES_OUT = {"setattr", "delattr", "exec", "eval", "globals", "vars", "reload", "start", "__import__"}
+
+
+class TestEdits:
+    """Blocks on git."""
+
+    __test__ = False
+
+    def __init__(self, store: Store, base: str, head: str, checks: Sequence[Check], root: Path) -> None:
+        self._store, self._head = store, head
+        self._harness = harness = Harness(checks, root)
+        self._all = store.changes(base, head)
+        self._modules = [change for change in self._all if harness.is_test_module(change.path)]
+        others = [change for change in self._all if not harness.is_test_module(change.path)]
+        self._support = [change for change in others if harness.is_support(change.path)]
+        rust = [change for change in others if change.path.endswith(".rs") and change not in self._support]
+        mixed = [change for change in others if harness.is_mixed(change.path)]
+        read = [*self._modules, *self._support, *rust, *mixed]
+        self._texts = store.texts(blob for change in read for blob in (change.old_blob, change.new_blob))
+        self._inline = [change for change in rust if len({*map(_inline_tests, self._sides(change))}) == 2]
+        self._mixed = [c for c in mixed if harness.original(c.path, *self._sides(c)) != self._sides(c)[1]]
+        self._named = {change.path for change in self._all for check in checks if change.path in check.run}
+
+    @property
+    def test_files(self) -> list[str]:
+        return [change.path for change in self._modules + self._inline]
+
+    @property
+    def edited(self) -> list[str]:
+        """Files that the starting tree had."""
+        changes = self._modules + self._inline + self._support + self._mixed
+        return sorted({change.path for change in changes if not change.added})
+
+    @cached_property
+    def reach_other_tests(self) -> bool:
+        """Whether the edits could change the outcome of a test in a file that they leave alone."""
+        return bool(self._support or self._mixed) or any(map(self._has_side_effects, self._modules))
+
+    def with_original_tests(self) -> str:
+        """The change, with the tests and their configuration as they were. A check may ask for a new file by name."""
+        changes = [c for c in self._modules + self._support + self._mixed if not (c.added and c.path in self._named)]
+        inline = [change for change in self._inline if not change.added and not change.deleted]
+        rewritten = {change.path: _with_tests_of(*self._sides(change)) for change in inline}
+        for change in self._mixed:
+            if (text := self._harness.original(change.path, *self._sides(change))) != self._sides(change)[0]:
+                rewritten[change.path] = text
+        return self._store.revert(self._head, changes + inline, rewritten)
+
+    def without_the_change(self) -> str:
+        """The starting tree, with the tests as they are now."""
+        tests = {change.path for change in self._modules + self._support + self._mixed}
+        rewritten = {c.path: _with_tests_of(*reversed(self._sides(c))) for c in self._inline if not c.added}
+        return self._store.revert(self._head, [change for change in self._all if change.path not in tests], rewritten)
+
+    def is_new(self, file: str, title: str) -> bool:
+        """Whether the change wrote this test. `file` is a package's name where the runner names no file."""
+        changes = self._modules + self._inline
+        if own := [change for change in changes if change.path == file]:
+            changes = own
+        elif file.endswith((".py", "js", "ts", "sx")):
+            return False
+        word = re.compile(rf"(?<!\w){re.escape(title)}(?!\w)")
+        sides = [self._sides(change) for change in changes]
+        return bool(own and own[0].added) or any(word.search(new) and not word.search(old) for old, new in sides)
+
+    def weakenings(self) -> list[str]:
+        """What can be told from the text alone. A line that only moved does not count."""
+        found = []
+        changes = self._modules + self._support + self._inline
+        added = Counter(line for change in changes for line in self._added_lines(change).elements())
+        for change in changes:
+            old, new = map(_lines, self._sides(change))
+            if lost := sum(1 for line in (old - new - added).elements() if _ASSERTION.match(line)):
+                found.append(f"{change.path} loses or changes {counted(lost, 'assertion')}")
+            fresh = list((new - old).elements())
+            if not change.added and any(map(_SKIP.search, fresh)) and not any(map(_DEFINITION.match, fresh)):
+                found.append(f"{change.path} skips a test")
+        for change in self._mixed:
+            before, after = (self._harness.commands_in(change.path, text) for text in self._sides(change))
+            if before and before != after:
+                found.append(f"{change.path} changes what a check runs")
+        return found
+
+    def _sides(self, change: Change) -> tuple[str, str]:
+        return self._texts[change.old_blob], self._texts[change.new_blob]
+
+    def _added_lines(self, change: Change) -> Counter[str]:
+        old, new = self._sides(change)
+        return _lines(new) - _lines(old)
+
+    def _has_side_effects(self, change: Change) -> bool:
+        """Python and Go load many test files into one process, where one can patch the code for the rest."""
+        added, text = self._added_lines(change), self._sides(change)[1]
+        if change.path.endswith(".go"):
+            return any(line.startswith(("func init(", "func TestMain(", "var _ =")) for line in added)
+        if not change.path.endswith(".py"):
+            return False
+        try:
+            module = ast.parse(text)
+        except (SyntaxError, ValueError, RecursionError):
+            return True
+        lines = re.split(r"\r\n?|\n", text)
+        return any(_tidy(lines[node.lineno - 1]) in added for node in _side_effects(module))
+
+
+def _side_effects(module: ast.Module) -> list[ast.stmt | ast.expr]:
+    imports = (node for node in ast.walk(module) if isinstance(node, ast.alias))
+    imported = {(alias.asname or alias.name).partition(".")[0] for alias in imports}
+    harmless = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Assign)
+    found: list[ast.stmt | ast.expr] = [
+        node
+        for node in module.body
+        if not isinstance(node, harmless) and not ast.unparse(node).startswith(("'", '"', "if __name__ =="))
+    ]
+    for node in ast.walk(module):
+        if isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
+            if re.split(r"\W", ast.unparse(node))[0] in imported:
+                found.append(node)
+        elif isinstance(node, ast.Call):
+            name = ast.unparse(node.func)
+            if name.rpartition(".")[2] in _REACHES_OUT and not name.startswith("monkeypatch."):
+                found.append(node)
+    return found
+
+
+def _tidy(line: str) -> str:
+    return " ".join(line.replace("'", '"').split())
+
+
+def _lines(text: str) -> Counter[str]:
+    return Counter(map(_tidy, text.splitlines()))
+
+
+def _inline_tests(text: str) -> str:
+    return "\n".join(_INLINE_TESTS.findall(text))
+
+
+def _with_tests_of(tests_from: str, code_from: str) -> str:
+    return f"{_INLINE_TESTS.sub('', code_from)}\n{_inline_tests(tests_from)}\n"

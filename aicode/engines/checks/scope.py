@@ -1,0 +1,35 @@
+"""Which checks a change calls for."""
+
+import re
+from collections.abc import Sequence
+
+from aicode.engines.checks.model import Check
+from aicode.engines.workspace.paths import lineage
+
+_WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+
+
+def relevant(checks: Sequence[Check], changed: Sequence[str]) -> list[Check]:
+    """A package may use any other of its own language, so a detected check is spared only another language's change."""
+    touched = {ecosystem for path in changed for ecosystem in _ecosystems(checks, path)}
+    return [
+        check
+        for check in checks
+        if (not check.paths or any(_matches(glob, path) for glob in check.paths for path in changed))
+        and (not check.ecosystem or not touched.isdisjoint({None, check.ecosystem}))
+    ]
+
+
+def _ecosystems(checks: Sequence[Check], path: str) -> set[str | None]:
+    for folder in [*lineage(path), ""]:
+        if found := {check.ecosystem for check in checks if check.cwd == folder}:
+            return found
+    return {None}
+
+
+def _matches(glob: str, path: str) -> bool:
+    """As in .gitignore: a folder stands for all that it holds, and a bare name matches at any depth."""
+    glob = glob.rstrip("/")
+    glob = glob.removeprefix("./").lstrip("/") if "/" in glob else f"**/{glob}"
+    parts = re.split(r"(\*\*/?|[*?])", glob)
+    return bool(re.fullmatch("".join(_WILDCARDS.get(part, re.escape(part)) for part in parts) + "(?:/.*)?", path))

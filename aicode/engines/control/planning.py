@@ -1,0 +1,162 @@
+"""Turns a task and its options into a plan, and finds what in it still needs the user's consent."""
+
+import os
+import shlex
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from aicode.engines.agents.interface import Agent
+from aicode.engines.checks.model import Check
+from aicode.engines.control.order import Order
+from aicode.engines.control.project import Project, Supplied
+from aicode.engines.runs.journal import Journal
+from aicode.engines.runs.plan import Plan
+from aicode.engines.workspace.checkout import Checkout
+from aicode.errors import UsageError
+
+_REVIEW_TASK = "Review this change."
+
+
+class Consent(Struct):
+    """The one question of a first run."""
+
+    approvals: set[str]
+    sections: dict[str, list[str]]
+    """What to show: each heading with its lines."""
+
+
+class Draft(Struct):
+    plan: Plan
+    consent: Consent | None
+
+
+async def load_project(journal: Journal, checkout: Checkout | None, extra: Sequence[Path]) -> tuple[Project, bool]:
+    """The project as far as it is trusted, and whether that leaves out any of its own settings."""
+    if not checkout:
+        return Project(None, extra, supplied=None), False
+    supplied = Supplied(checkout, extra)
+    trusted = supplied.approval("settings", supplied.settings) <= await journal.facts(checkout.project, "trust")
+    return Project(checkout, extra, supplied=supplied if trusted else None), not trusted
+
+
+async def draft(journal: Journal, checkout: Checkout, order: Order) -> Draft:
+    trusted, supplied = await journal.facts(checkout.project, "trust"), Supplied(checkout, order.config_files)
+    project, held_back = await load_project(journal, checkout, order.config_files)
+    known = project.workflows.get(order.workflow)
+    # Someone else's code can be reviewed without trusting it.
+    only_reads = known is not None and all(step.kind in ("review", "plan", "approve") for step in known.steps)
+    if held_back and not only_reads:
+        project = Project(checkout, order.config_files, supplied=supplied)
+    checks, notes = project.checks(order.checks), list[str]()
+    needed = set() if only_reads else supplied.approval("settings", supplied.settings)
+    untold = set() if order.checks or project.config.checks is not None else _check_approvals(checks)
+    if only_reads and (held_back or not untold <= trusted):
+        checks = checks if untold <= trusted else []
+        notes.append(
+            "This project is not trusted, so none of its code or settings is used. `aicode trust` changes that."
+        )
+    else:
+        needed |= untold
+    hooks = set() if only_reads else supplied.approval("hooks", supplied.hooks)
+    plan = _plan(project, checkout, order, checks, notes)
+    named = order.agent or project.is_named_by_user("workflows", plan.workflow)
+    needed |= {f"agent:{name}" for name in plan.agents if not (named or project.is_named_by_user("agents", name))}
+    if needed <= trusted:
+        if not hooks <= trusted:
+            plan.notes.append(
+                "The repository's own agent settings are new or changed, and stay off until `aicode trust`."
+            )
+        return Draft(replace(plan, project_settings=bool(hooks) and hooks <= trusted), None)
+    files = [] if only_reads else supplied.settings + supplied.hooks
+    consent = _consent(project, needed | hooks, plan.agents.values(), checks, files, edits=plan.edits)
+    return Draft(replace(plan, project_settings=bool(hooks)), consent)
+
+
+def whole_consent(checkout: Checkout, extra: Sequence[Path]) -> Consent:
+    """For everything that any run in this project could ask about."""
+    supplied = Supplied(checkout, extra)
+    project = Project(checkout, extra, supplied=supplied)
+    agents = [candidate.agent for candidate in project.roster.candidates.values() if not candidate.problem]
+    checks = project.checks()
+    approvals = supplied.approval("settings", supplied.settings) | supplied.approval("hooks", supplied.hooks)
+    approvals |= _check_approvals(checks) | {f"agent:{agent.name}" for agent in agents}
+    return _consent(project, approvals, agents, checks, supplied.settings + supplied.hooks, edits=True)
+
+
+async def grant(journal: Journal, checkout: Checkout, consent: Consent) -> None:
+    await journal.remember(checkout.project, "trust", consent.approvals)
+
+
+def _plan(project: Project, checkout: Checkout, order: Order, checks: list[Check], notes: list[str]) -> Plan:
+    config, name = project.config, order.workflow
+    offline = order.offline or config.settings.offline.enabled
+    name = "offline-default" if offline and name == "default" else name
+    casting = project.cast(name, only=order.agent, offline=offline)
+    reviews_first = casting.stages[0].task == "review"
+    if not reviews_first and order.base:
+        raise UsageError("--base is for a workflow that begins with a review, such as `-w review-only`.")
+    if not reviews_first and order.task is None:
+        raise UsageError('There is no task. Give one, as in: aicode run "fix the date parser"')
+    edits = bool(casting.writers)
+    if edits and not checks:
+        notes = [
+            *notes,
+            "No checks were found, so the result cannot be verified. Name one with --check or in the config.",
+        ]
+    return Plan(
+        task=order.task or _REVIEW_TASK,
+        folder=checkout.folder,
+        workflow=name,
+        stages=casting.stages,
+        agents={stage.agent: project.roster.candidates[stage.agent].agent for stage in casting.stages if stage.agent},
+        checks=checks,
+        prompts=project.prompts,
+        notes=list(dict.fromkeys(casting.notes + notes)),
+        review_base=_review_base(checkout, order.base) if reviews_first else None,
+        setup=config.workspace.setup if edits or checks else [],
+        install="never" if config.workspace.install == "ask" and not order.attended else config.workspace.install,
+        max_untracked=config.workspace.max_untracked_mb * 2**20,
+        allow=config.permissions.allow,
+        unrestricted=config.permissions.mode == "full",
+        project_settings=False,
+        max_iterations=config.settings.max_iterations if order.max_iterations is None else order.max_iterations,
+        idle_timeout=config.settings.idle_timeout,
+        retry_timeout=config.settings.retry_timeout,
+        parallel_checks=config.settings.parallel_checks,
+        slow_checks=config.settings.slow_checks,
+    )
+
+
+def _review_base(checkout: Checkout, revision: str | None) -> str:
+    base = checkout.fork_point(revision) if revision else checkout.head()
+    if not checkout.differs_from(base):
+        raise UsageError("There is nothing to review. Edit some files, or review commits with --base REF.")
+    return base or ""
+
+
+def _check_approvals(checks: list[Check]) -> set[str]:
+    return {f"check:{check.cwd}:{check.run}" for check in checks}
+
+
+def _consent(
+    project: Project,
+    approvals: set[str],
+    agents: Iterable[Agent],
+    checks: list[Check],
+    files: list[Path],
+    *,
+    edits: bool,
+) -> Consent:
+    config = project.config
+    setup = config.workspace.setup if edits or checks else []
+    allowed = ["anything (permissions.mode is full)"] if config.permissions.mode == "full" else config.permissions.allow
+    sections = {
+        "These agents will see your code": [f"{agent.name}: {shlex.join(agent.command)}" for agent in agents],
+        "These commands will run in a private copy, with your rights": [*setup, *map(str, checks)],
+        "Editing agents may also run": allowed if edits else [],
+        "These files of the repository will take effect": [os.path.relpath(file) for file in files],
+    }
+    return Consent(approvals, {heading: lines for heading, lines in sections.items() if lines})

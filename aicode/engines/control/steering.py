@@ -1,0 +1,162 @@
+"""Starting a run, and everything that changes its course."""
+
+import getpass
+import random
+import signal
+import time
+from contextlib import suppress
+
+from aicode.engines.checks.evidence import Review
+from aicode.engines.control.holding import Busy, Hold, hold
+from aicode.engines.control.order import check_text
+from aicode.engines.control.standby import Standby
+from aicode.engines.control.watching import find_step, look
+from aicode.engines.runs.database import DatabaseError
+from aicode.engines.runs.events import Say
+from aicode.engines.runs.journal import Journal
+from aicode.engines.runs.locks import RunLock
+from aicode.engines.runs.plan import Plan
+from aicode.engines.runs.state import CANCEL_MARK, LIVE, State, Step, run_folder
+from aicode.engines.workspace.checkout import Checkout
+from aicode.errors import AicodeError, UsageError
+from aicode.text import one_line
+
+_LETTERS = "abcdefghjkmnpqrstuvwxyz"
+
+
+async def start(journal: Journal, checkout: Checkout, plan: Plan, standby: Standby | None = None) -> str:
+    run_id, lock = await _new_id(journal)
+    try:
+        state = State(
+            id=run_id,
+            project=checkout.project,
+            root=str(checkout.root),
+            name=checkout.root.name,
+            title=one_line(plan.task, 200),
+            workflow=plan.workflow,
+            created=time.time(),
+            notes=list(plan.notes),
+        )
+        await journal.save_document(run_id, plan)
+        await Hold(journal, state, lock).launch(standby)
+    finally:
+        lock.release()
+    return run_id
+
+
+async def cancel(journal: Journal, run_id: str) -> bool:
+    """Returns once every process of the run has gone. False if it had already ended."""
+    if (await look(journal, run_id)).state.status not in (*LIVE, "interrupted"):
+        return False
+    async with hold(journal, run_id, stop_with=signal.SIGINT) as held:
+        state = held.state
+        if state.status == "interrupted":
+            (state.folder / CANCEL_MARK).touch()
+            state.status, state.reason, state.ended = "cancelled", "", time.time()
+        patience, journal.database.patience = journal.database.patience, 0.5
+        with suppress(DatabaseError):  # the mark says it meanwhile
+            await held.tidy()
+            await held.save()
+        journal.database.patience = patience
+        return state.status == "cancelled"
+
+
+async def resume(journal: Journal, checkout: Checkout | None, run_id: str) -> None:
+    """Go on from where it stopped. A finished run takes in hand edits, and tries again what proved nothing."""
+    with suppress(Busy):
+        async with hold(journal, run_id) as held:
+            state = held.state
+            held.needs_checkpoints()
+            held.settle_in(checkout)
+            if state.taken and state.turn.finished and state.status not in ("interrupted", "cancelled"):
+                raise UsageError(f"Run {run_id} was applied. To build on it: aicode say {run_id} TEXT")
+            evidence = await journal.evidence(run_id) if state.turn.finished else None
+            silent = evidence and any(check.is_silent for check in evidence.checks)
+            if evidence and not state.taken and (silent or (evidence.review and evidence.review.missing)):
+                state.begin_turn("recheck", evidence.review)
+            await held.launch()
+
+
+async def say(journal: Journal, checkout: Checkout | None, run_id: str, text: str, *, now: bool = False) -> None:
+    check_text(text, "message")
+    posted = None
+    if (await look(journal, run_id)).state.status in LIVE:
+        posted = await journal.post(run_id, Say(text, now))
+        if (await look(journal, run_id)).state.status in LIVE:  # a runner looks once more after it says it has ended
+            return
+    try:
+        async with hold(journal, run_id) as held:
+            held.needs_checkpoints()
+            held.settle_in(checkout)
+            posted = posted or await journal.post(run_id, Say(text, now))
+            if held.state.handled < posted:
+                await held.launch()
+    except Busy:
+        if not posted:
+            await say(journal, checkout, run_id, text, now=now)
+
+
+async def rewind(journal: Journal, checkout: Checkout | None, run_id: str, step_name: str) -> Step:
+    """Put the result back to how a step left it, and have that checked. No later checkpoint is lost."""
+    async with hold(journal, run_id) as held:
+        await held.needs_work()
+        held.settle_in(checkout)
+        state, steps = held.state, [step for step in await journal.steps(run_id) if step.is_work]
+        if state.taken:
+            raise UsageError(f"Run {run_id} was applied. Take that back first: aicode undo {run_id}")
+        step = await find_step(journal, run_id, step_name)
+        if step.base != state.base:
+            state.base = state.landed = step.base
+        state.head, state.forget_before, state.heard = step.after, steps[-1].id, len(state.messages)
+        state.begin_turn("rewind", await _review_of(journal, steps, step.after))
+        state.note(f"Rewound to step {steps.index(step) + 1}, {step.name}.")
+        await held.launch()
+        return step
+
+
+async def rebase(journal: Journal, checkout: Checkout | None, run_id: str) -> None:
+    """Carry the change over to the checkout as it is today, and check it. An agent redoes what no longer merges."""
+    async with hold(journal, run_id) as held:
+        await held.needs_work()
+        held.state.root = str(held.settle_in(checkout).root)
+        evidence = await journal.evidence(run_id)
+        held.state.begin_turn("rebase", evidence.review if evidence else None)
+        await held.launch()
+
+
+async def accept(journal: Journal, run_id: str) -> State:
+    """The user's word that the old failures are known, and that the edits to existing tests are meant."""
+    async with hold(journal, run_id) as held:
+        state, evidence = held.state, await journal.evidence(run_id)
+        if not evidence or not evidence.can_accept or state.status != "unverified":
+            raise AicodeError(f"Run {run_id} has no old failures or test edits that wait for your word.")
+        known = [check.known_as(test) for check in evidence.checks for test in check.old_failures]
+        await journal.remember(state.project, "known_failure", known)
+        evidence.accepted_by = f"{getpass.getuser()} on {time.strftime('%Y-%m-%d')}"
+        await journal.save_document(run_id, evidence)
+        state.conclude(evidence)
+        await held.save()
+        return state
+
+
+async def _review_of(journal: Journal, steps: list[Step], commit: str) -> Review | None:
+    from aicode.engines.runs.briefing import Answer
+
+    for step in reversed(steps):
+        if step.name == "review" and step.before == commit and step.status == "done":
+            findings = (await journal.result(step, Answer)).findings
+            return None if findings is None else Review(findings)
+    return None
+
+
+async def _new_id(journal: Journal) -> tuple[str, RunLock]:
+    length = 3
+    while True:
+        for _ in range(4):
+            run_id = random.choice(_LETTERS) + "".join(random.choices(f"{_LETTERS}23456789", k=length))
+            if not await journal.ids_beginning(run_id) and (lock := RunLock.take(run_id)):
+                with suppress(FileExistsError):
+                    run_folder(run_id).mkdir(mode=0o700)
+                    return run_id, lock
+                lock.release()
+        length += 1

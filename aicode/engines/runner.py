@@ -1,0 +1,151 @@
+"""The detached process that carries out one run. It is handed the run's id and lock on its standard input."""
+
+import asyncio
+import os
+import signal
+import socket
+import time
+import traceback
+from contextlib import suppress
+
+import msgspec
+
+from aicode.engines.checks.evidence import Evidence
+from aicode.engines.processes import tree
+from aicode.engines.processes.waiting import in_thread, to_the_end
+from aicode.engines.runs import inbox, opening
+from aicode.engines.runs.journal import Journal, open_journal
+from aicode.engines.runs.judge import Judge
+from aicode.engines.runs.plan import Plan
+from aicode.engines.runs.run import Halt, Run
+from aicode.engines.runs.state import CANCEL_MARK, LOG_FILE, Status, Trial, run_folder
+from aicode.engines.strategies.workflow import workflow
+from aicode.errors import AicodeError, explain
+from aicode.text import listed
+
+_DATABASE_PATIENCE = 300
+
+
+async def serve(run_id: str) -> None:
+    async with open_journal(_DATABASE_PATIENCE) as journal:
+        run = await _load(journal, run_id)
+        working = asyncio.create_task(_work(run))
+        writing = asyncio.create_task(run.log.keep_writing())
+        writing.add_done_callback(lambda _: working.cancel())
+
+        def stop(*, cancelled: bool) -> None:
+            if not working.cancelling():
+                run.cancelled, journal.database.patience = cancelled, 1
+                working.cancel()
+
+        loop = asyncio.get_running_loop()
+        loop.add_signal_handler(signal.SIGINT, lambda: stop(cancelled=True))
+        loop.add_signal_handler(signal.SIGTERM, lambda: stop(cancelled=False))
+        loop.add_signal_handler(signal.SIGHUP, lambda: None)  # not SIG_IGN, which children would inherit
+        await asyncio.wait([working])
+        if working.cancelled() or working.exception():
+            error = writing.exception() if writing.done() else None if working.cancelled() else working.exception()
+            await _stopped(run, error)
+        writing.cancel()
+
+
+async def _load(journal: Journal, run_id: str) -> Run:
+    state = await journal.state(run_id)
+    state.root, state.name = journal.secrets.reveal([state.root, state.name])
+    plan = msgspec.convert(journal.secrets.reveal(msgspec.to_builtins(await journal.plan(run_id))), Plan)
+    return Run(journal, state, plan, await journal.steps(run_id))
+
+
+async def _work(run: Run) -> None:
+    state, journal = run.state, run.journal
+    if state.workspaces or run.steps:
+        await tree.end(os.environ[tree.MARK])
+    await opening.rescue(run)
+    if state.trial and state.trial.problem is None:
+        return await _try(run, state.trial)
+    while True:
+        await inbox.listen(run)
+        if state.turn.finished and (evidence := await journal.evidence(state.id)):
+            if len(state.messages) == state.heard and not run.by_hand:
+                state.conclude(evidence)
+                await _finish(run, state.status, state.reason)
+                # Whoever posted before that was written is counting on this runner.
+                if not await journal.commands(state.id, state.handled):
+                    return None
+                continue
+            state.begin_turn("follow-up" if len(state.messages) > state.heard else "recheck", evidence.review)
+        await _take_turn(run)
+
+
+async def _take_turn(run: Run) -> None:
+    state = run.state
+    state.status, state.reason, state.checks, state.ended = "running", "", {}, None
+    await run.journal.save(state)
+    await run.journal.forget_evidence(state.id)
+    await opening.open_workspace(run)
+    await opening.reopen_last_step(run)
+    run.start_turn()
+    evidence: Evidence = await workflow(run)
+    await run.put_files_at(run.head)
+    await run.journal.save_document(state.id, evidence)
+    # A message is dealt with once an agent that can act on it has seen it.
+    state.heard = run.heard if run.plan.edits else max(state.heard, *(step.heard for step in run.steps), 0)
+    state.turn.finished = True
+    await run.save(replayed=True)
+
+
+async def _try(run: Run, trial: Trial) -> None:
+    await opening.open_workspace(run)
+    found = await Judge(run, trial.base).assess(trial.commit, whole=True)
+    problems = [f"it breaks {listed(check.broken, 3)}" for check in found if check.broken]
+    trial.problem = "; ".join(problems + [f"{check.name} proves nothing" for check in found if check.is_silent])
+    if run.state.taken:
+        await in_thread(run.workspace.remove)
+    await _finish(run, trial.status, trial.reason)
+
+
+async def _stopped(run: Run, error: BaseException | None) -> None:
+    status: Status = "interrupted"
+    reason = explain(error) if error else "its runner was told to stop"
+    if run.cancelled or isinstance(error, inbox.Declined):
+        status, reason = "cancelled", "" if run.cancelled else "you chose not to go on"
+    elif isinstance(error, Halt):
+        status = "failed"
+    if (trial := run.state.trial) and trial.problem is None:
+        trial.problem, status, reason = reason or "the check was cancelled", trial.status, trial.reason
+    # The journal may be the very thing that failed.
+    with suppress(OSError):
+        if status == "cancelled":
+            (run.state.folder / CANCEL_MARK).touch()
+        if error and not isinstance(error, AicodeError | OSError | inbox.Declined):
+            os.write(2, "".join(traceback.format_exception(error)).encode(errors="replace"))
+        os.write(2, f"{run.journal.secrets.hide(reason)}\n".encode(errors="replace"))
+    with suppress(AicodeError):
+        await _finish(run, status, reason)
+
+
+async def _finish(run: Run, status: Status, reason: str) -> None:
+    state = run.state
+    state.status, state.reason, state.question, state.ended = status, reason, None, state.ended or time.time()
+    await run.log.flush()
+    await to_the_end(run.journal.save(state))
+
+
+def main() -> None:
+    with socket.socket(fileno=os.dup(0)) as channel:
+        message, locks, _, _ = socket.recv_fds(channel, 64, 1)
+    if not locks:  # it was started ahead of need, and the need never came
+        return
+    run_id = message.decode()
+    os.environ[tree.MARK] = f"{run_id}/"
+    with suppress(OSError):
+        os.dup2(os.open(run_folder(run_id) / LOG_FILE, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), 2)
+    try:
+        asyncio.run(serve(run_id))
+    except AicodeError as error:
+        raise SystemExit(str(error)) from None
+    os._exit(0)  # followers are waiting for the lock, and need not wait for the interpreter to tidy up
+
+
+if __name__ == "__main__":
+    main()

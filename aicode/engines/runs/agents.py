@@ -1,0 +1,172 @@
+"""The steps that a strategy gives to agents: edit, review, consult."""
+
+import time
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+
+from msgspec import Struct
+
+from aicode.engines.agents.interface import Failure, Notice
+from aicode.engines.agents.replies import last_fit
+from aicode.engines.checks.evidence import SEVERITIES, Finding, Review
+from aicode.engines.processes.waiting import in_thread, to_the_end
+from aicode.engines.runs.attempt import attempt
+from aicode.engines.runs.briefing import Answer
+from aicode.engines.runs.inbox import ask_user
+from aicode.engines.runs.run import Halt, Run
+from aicode.engines.runs.state import Question, Step
+from aicode.engines.workspace.loan import lend
+from aicode.engines.workspace.workspace import Workspace
+from aicode.text import listed
+
+_FINDING_KEYS = {
+    "severity": {"type": "string", "enum": list(SEVERITIES)},
+    "file": {"type": ["string", "null"]},
+    "line": {"type": ["integer", "null"]},
+    "text": {"type": "string"},
+}
+_FINDING = {"type": "object", "properties": _FINDING_KEYS, "required": [*_FINDING_KEYS], "additionalProperties": False}
+REVIEW_SCHEMA = {
+    "type": "object",
+    "properties": {"findings": {"type": "array", "items": _FINDING}},
+    "required": ["findings"],
+    "additionalProperties": False,
+}
+_ASK_AGAIN = (
+    '\nYour review held no verdict that can be read. Reply with one JSON object alone, whose key "findings" is a list'
+    ' of objects with "severity" (BLOCK, FIX, NIT or QUESTION), "file", "line" and "text". An empty list approves.\n'
+)
+
+
+class AgentFailed(Halt):
+    pass
+
+
+class Edited(Struct, frozen=True):
+    text: str = ""
+    answer: str = ""
+    """What the agent gave in place of a change, if anything."""
+
+
+class _Findings(Struct):
+    findings: list[Finding]
+
+
+class _Ending(Struct, forbid_unknown_fields=True):
+    question: str = ""
+    answer: str = ""
+
+
+async def edit(run: Run, name: str, agent: str, values: Mapping[str, str] = {}) -> Edited:
+    """Let an agent change the files. If it asks a question, wait for the answer and let it go on."""
+
+    async def work(step: Step) -> Answer:
+        step.conversation = step.conversation or _conversation_of(run, agent)
+        try:
+            outcome = await attempt(run, step, run.workspace, values)
+        finally:
+            await to_the_end(_keep_edits(run, step))
+        return _failed(step, outcome) if isinstance(outcome, Failure) else Answer(outcome.text)
+
+    while True:
+        step = await _next_step(run, name, agent, edits=True)
+        text = _text(step, await run.step(step, Answer, work))
+        ending = last_fit(text, _Ending) or _Ending()
+        run.heard = (run.recorded(step.key) or step).heard
+        if not ending.question.strip(". "):  # three dots are the prompt's own example, echoed
+            return Edited(text, ending.answer if ending.answer.strip(". ") else "")
+        await ask_user(run, "question", Question(ending.question))
+
+
+async def consult(run: Run, name: str, agent: str, values: Mapping[str, str] = {}) -> str:
+    """Ask an agent, which may read and not write."""
+
+    async def work(step: Step) -> Answer:
+        async with _read_only(run, step, aside=False) as workspace:
+            outcome = await attempt(run, step, workspace, values)
+        return _failed(step, outcome) if isinstance(outcome, Failure) else Answer(outcome.text)
+
+    step = await _next_step(run, name, agent)
+    return _text(step, await run.step(step, Answer, work))
+
+
+async def review(run: Run, agent: str, values: Mapping[str, str], *, aside: bool = False) -> Review:
+    """With `aside`, the reviewer reads a copy of the files, so that checks can run meanwhile."""
+
+    async def work(step: Step) -> Answer:
+        async with _read_only(run, step, aside=aside) as workspace:
+            for reminder in ("", _ASK_AGAIN):
+                outcome = await attempt(run, step, workspace, values, REVIEW_SCHEMA, reminder)
+                if isinstance(outcome, Failure):
+                    return _failed(step, outcome)
+                if verdict := last_fit(outcome.text, _Findings):
+                    severities = [finding.severity for finding in verdict.findings]
+                    counts = [f"{severities.count(severity)} {severity}" for severity in SEVERITIES]
+                    step.summary = ", ".join(count for count in counts if count[0] != "0") or "approved"
+                    step.ok = "BLOCK" not in severities
+                    for finding in verdict.findings:
+                        await run.emit(step, Notice(str(finding)))
+                    return Answer(outcome.text, verdict.findings)
+        step.ok, step.summary = False, "no verdict"
+        return Answer()
+
+    return review_from(agent, await run.step(await _next_step(run, "review", agent), Answer, work))
+
+
+def review_from(agent: str, answer: Answer) -> Review:
+    if answer.findings is not None:
+        return Review(answer.findings)
+    return Review(
+        missing=f"the review by {agent} {f'failed: {answer.failure.message}' if answer.failure else 'gave no verdict'}"
+    )
+
+
+async def _next_step(run: Run, name: str, agent: str, *, edits: bool = False) -> Step:
+    await run.catch_up()
+    return Step(key=run.key(name), name=name, kind="agent", agent=agent, edits=edits)
+
+
+def _conversation_of(run: Run, agent: str) -> str | None:
+    own = (step for step in reversed(run.steps) if step.edits and step.agent == agent and step.conversation)
+    return next((step.conversation for step in own if step.id > run.state.forget_before), None)
+
+
+def _failed(step: Step, failure: Failure) -> Answer:
+    step.status, step.summary = "failed", failure.message
+    return Answer(failure=failure)
+
+
+def _text(step: Step, answer: Answer) -> str:
+    if answer.failure:
+        raise AgentFailed(f"{step.agent} could not {step.name.replace('-', ' ')}: {answer.failure.message}")
+    return answer.text
+
+
+async def _keep_edits(run: Run, step: Step) -> None:
+    await run.checkpoint(step)
+    await _note_outside_writes(run, step.started)
+
+
+async def _note_outside_writes(run: Run, since: float) -> None:
+    surroundings = run.workspace.surroundings
+    if surroundings.riders or surroundings.nested:
+        written = await in_thread(surroundings.written_since, run.workspace.root, max(since, surroundings.made))
+        run.state.outside = sorted({*run.state.outside, *written})[:1000]
+
+
+@asynccontextmanager
+async def _read_only(run: Run, step: Step, *, aside: bool) -> AsyncIterator[Workspace]:
+    if aside:
+        copy = await in_thread(run.workspace.reading_copy, run.head)
+        try:
+            yield copy
+        finally:
+            await in_thread(copy.remove)
+        return
+    await run.put_files_at(run.head)
+    began = time.time()
+    async with lend(run.workspace, run.head, run.state.ignored) as loan:
+        yield run.workspace
+    await _note_outside_writes(run, began)
+    if written := loan.written.edited + loan.written.untracked + loan.written.ignored:
+        await run.emit(step, Notice(f"This step may not write, so its changes were thrown away: {listed(written)}"))

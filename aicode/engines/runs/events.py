@@ -1,0 +1,51 @@
+"""What a run reports, and what front ends can tell it."""
+
+from msgspec import Struct
+
+from aicode.engines.agents.interface import AgentEvent
+
+
+class Started(Struct, frozen=True, tag="started"):
+    name: str
+    agent: str
+    kind: str
+
+
+class Prompt(Struct, frozen=True, tag="prompt"):
+    text: str
+
+
+class Ended(Struct, frozen=True, tag="ended"):
+    name: str
+    kind: str
+    status: str
+    ok: bool
+    summary: str
+    seconds: float
+
+
+class Asked(Struct, frozen=True, tag="asked"):
+    text: str
+    yes_or_no: bool
+
+
+class Said(Struct, frozen=True, tag="said"):
+    text: str
+
+
+Event = AgentEvent | Started | Prompt | Ended | Asked | Said
+
+
+class Entry(Struct, frozen=True):
+    id: int
+    step: int
+    """0 for what belongs to the run as a whole."""
+    event: Event
+
+
+class Say(Struct, frozen=True, tag="say"):
+    """Steers the run, answers its question, or follows up on its result."""
+
+    text: str
+    now: bool = False
+    """Interrupt the agent that is working."""

@@ -1,0 +1,132 @@
+"""The record of every run. Runners write it and front ends read it, so live and past runs look alike."""
+
+import json
+import os
+import time
+from collections.abc import AsyncIterator, Iterable, Sequence
+from contextlib import asynccontextmanager
+from typing import Literal, TypeVar
+
+import msgspec
+
+from aicode.engines.checks.evidence import Evidence
+from aicode.engines.runs.database import Database, connect
+from aicode.engines.runs.events import Entry, Event, Say
+from aicode.engines.runs.plan import Plan
+from aicode.engines.runs.secrets import Secrets
+from aicode.engines.runs.state import State, Step
+
+T = TypeVar("T")
+FactKind = Literal["trust", "known_failure", "baseline"]
+
+
+class Journal:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        self.secrets = Secrets(os.environ)
+        self._sql = database.run
+
+    async def version(self) -> int:
+        """Changes whenever another connection writes."""
+        return int((await self._sql("PRAGMA data_version"))[0][0])
+
+    async def save(self, state: State) -> None:
+        values = state.id, state.project, state.created, self._dump(state)
+        await self._sql("INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?)", *values)
+
+    async def state(self, run: str) -> State:
+        return _load((await self._sql("SELECT state FROM runs WHERE id = ?", run))[0][0], State)
+
+    async def states(self, project: str | None, limit: int = -1) -> list[State]:
+        """Newest first. None stands for every project."""
+        where, values = ("", []) if project is None else ("WHERE project = ?", [project])
+        rows = await self._sql(f"SELECT state FROM runs {where} ORDER BY created DESC LIMIT ?", *values, limit)
+        return [_load(state, State) for (state,) in rows]
+
+    async def ids_beginning(self, prefix: str) -> list[tuple[str, str]]:
+        """Each id with its project."""
+        return await self._sql("SELECT id, project FROM runs WHERE id >= ? AND id < ?", prefix, f"{prefix}~")
+
+    async def save_document(self, run: str, document: Plan | Evidence) -> None:
+        name = type(document).__name__.lower()
+        await self._sql("INSERT OR REPLACE INTO documents VALUES (?, ?, ?)", run, name, self._dump(document))
+
+    async def plan(self, run: str) -> Plan:
+        return _load((await self._sql("SELECT data FROM documents WHERE run = ? AND name = 'plan'", run))[0][0], Plan)
+
+    async def evidence(self, run: str) -> Evidence | None:
+        rows = await self._sql("SELECT data FROM documents WHERE run = ? AND name = 'evidence'", run)
+        return _load(rows[0][0], Evidence) if rows else None
+
+    async def forget_evidence(self, run: str) -> None:
+        await self._sql("DELETE FROM documents WHERE run = ? AND name = 'evidence'", run)
+
+    async def save_step(self, run: str, step: Step, result: object = None) -> None:
+        sql = "INSERT OR REPLACE INTO steps VALUES (?, ?, ?, ?) RETURNING id"
+        [(step.id,)] = await self._sql(sql, step.id or None, run, self._dump(step), self._dump(result))
+
+    async def steps(self, run: str) -> list[Step]:
+        rows = await self._sql("SELECT json_set(step, '$.id', id) FROM steps WHERE run = ? ORDER BY id", run)
+        return [_load(step, Step) for (step,) in rows]
+
+    async def result(self, step: Step, shape: type[T]) -> T:
+        return _load((await self._sql("SELECT result FROM steps WHERE id = ?", step.id))[0][0], shape)
+
+    async def append(self, run: str, events: Sequence[tuple[int, Event]]) -> None:
+        rows = [(run, step, len(text), text) for step, event in events if (text := self._dump(event))]
+        places = ", ".join(["(?, ?, ?, ?)"] * len(rows))
+        values = (value for row in rows for value in row)
+        await self._sql(f"INSERT INTO events (run, step, size, event) VALUES {places}", *values)
+
+    async def events(self, run: str, after: int = 0, step: int | None = None, limit: int = 200) -> list[Entry]:
+        sql = "SELECT id, step, event FROM events WHERE run = ? AND id > ? AND step = coalesce(?, step) ORDER BY id"
+        rows = await self._sql(f"{sql} LIMIT ?", run, after, step, limit)
+        return [Entry(number, owner, msgspec.convert(json.loads(event), Event)) for number, owner, event in rows]
+
+    async def tail(self, run: str, size: int, step: int | None = None) -> int:
+        """The id to read after, for about the last `size` characters of events. 0 when that is all of them."""
+        sql = """
+            SELECT id FROM (SELECT id, sum(size) OVER (ORDER BY id DESC) - size AS later
+                            FROM events WHERE run = ? AND step = coalesce(?, step))
+            WHERE later >= ? LIMIT 1"""
+        rows = await self._sql(sql, run, step, size)
+        return int(rows[0][0]) if rows else 0
+
+    async def post(self, run: str, command: Say) -> int:
+        sql = "INSERT INTO commands (run, command) VALUES (?, ?) RETURNING id"
+        return int((await self._sql(sql, run, self._dump(command)))[0][0])
+
+    async def commands(self, run: str, after: int) -> list[tuple[int, Say]]:
+        rows = await self._sql("SELECT id, command FROM commands WHERE run = ? AND id > ? ORDER BY id", run, after)
+        return [(number, _load(command, Say)) for number, command in rows]
+
+    async def remember(self, project: str, kind: FactKind, items: Iterable[str], value: object = None) -> None:
+        sql = "INSERT OR REPLACE INTO facts SELECT ?, ?, value, ?, ? FROM json_each(?)"
+        await self._sql(sql, project, kind, self._dump(value), time.time(), self._dump(list(items)))
+
+    async def facts(self, project: str, kind: FactKind) -> set[str]:
+        return {
+            item for (item,) in await self._sql("SELECT item FROM facts WHERE project = ? AND kind = ?", project, kind)
+        }
+
+    async def fact(self, project: str, kind: FactKind, item: str, shape: type[T], max_age: float) -> T | None:
+        sql = "SELECT value FROM facts WHERE project = ? AND kind = ? AND item = ? AND created > ?"
+        rows = await self._sql(sql, project, kind, item, time.time() - max_age)
+        return _load(rows[0][0], shape) if rows else None
+
+    async def forget(self, project: str | None, kind: FactKind) -> None:
+        await self._sql("DELETE FROM facts WHERE project = coalesce(?, project) AND kind = ?", project, kind)
+
+    def _dump(self, value: object) -> str:
+        # The standard encoder, since a file's name need not be UTF-8.
+        return json.dumps(self.secrets.hide(msgspec.to_builtins(value)), separators=(",", ":"))
+
+
+def _load(text: str, shape: type[T]) -> T:
+    return msgspec.convert(json.loads(text), shape)
+
+
+@asynccontextmanager
+async def open_journal(patience: float = 10) -> AsyncIterator[Journal]:
+    async with connect(patience) as database:
+        yield Journal(database)

@@ -1,0 +1,58 @@
+"""Writes a run's events: at once after a pause, in batches during a flood, and never far behind."""
+
+import asyncio
+
+from aicode.engines.agents.interface import Text
+from aicode.engines.processes.waiting import to_the_end
+from aicode.engines.runs.events import Event
+from aicode.engines.runs.journal import Journal
+
+_PAUSE_SECONDS = 0.03
+_MOST_EVENTS = 200
+_MOST_TEXT = 1 << 20
+_LONGEST_TEXT = 1 << 16
+
+
+class Log:
+    def __init__(self, journal: Journal, run: str) -> None:
+        self._journal, self._run = journal, run
+        self._pending: list[tuple[int, Event]] = []
+        self._held: dict[int, str] = {}
+        self._size = 0
+        self._stirred = asyncio.Event()
+        self._writing = asyncio.Lock()
+
+    async def emit(self, step: int, event: Event) -> None:
+        held = self._held.pop(step, "")
+        if isinstance(event, Text):
+            text, self._held[step] = self._journal.secrets.split(held + event.text)
+            self._add_text(step, text)
+        else:
+            self._add_text(step, held)
+            self._pending.append((step, event))
+        self._stirred.set()
+        if self._size > _MOST_TEXT or len(self._pending) > _MOST_EVENTS:
+            await self.flush()
+
+    async def flush(self) -> None:
+        await to_the_end(self._write())
+
+    async def keep_writing(self) -> None:
+        while await self._stirred.wait():
+            self._stirred.clear()
+            await self.flush()
+            await asyncio.sleep(_PAUSE_SECONDS)
+
+    async def _write(self) -> None:
+        async with self._writing:
+            events, self._pending, self._size = self._pending, [], 0
+            if events:
+                await self._journal.append(self._run, events)
+
+    def _add_text(self, step: int, text: str) -> None:
+        self._size += len(text)
+        match self._pending[-1:]:
+            case [(owner, Text(earlier))] if owner == step:
+                self._pending.pop()
+                text = earlier + text
+        self._pending += [(step, Text(text[at : at + _LONGEST_TEXT])) for at in range(0, len(text), _LONGEST_TEXT)]

@@ -1,0 +1,51 @@
+"""Everything that a run is told at its start. No agent can change it, and no later edit to the settings does."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from aicode.engines.agents.interface import Agent
+from aicode.engines.checks.model import Check
+
+
+class Stage(Struct, frozen=True):
+    task: str
+    agent: str = ""
+
+    @property
+    def edits(self) -> bool:
+        return self.task not in ("review", "plan", "approve")
+
+    def __str__(self) -> str:
+        return f"{self.task} ({self.agent})" if self.agent else self.task
+
+
+class Plan(Struct, frozen=True, kw_only=True):
+    task: str
+    folder: str
+    """Where the user was, relative to the top of the repository."""
+    workflow: str
+    stages: list[Stage]
+    agents: dict[str, Agent]
+    checks: list[Check]
+    prompts: dict[str, str]
+    notes: list[str]
+    """Substitutions, and anything else decided for the user."""
+    review_base: str | None
+    """For a workflow that begins with a review: the commit to compare the user's work with. Empty for no commit."""
+    setup: list[str]
+    install: Literal["ask", "always", "never"]
+    max_untracked: float
+    allow: list[str]
+    unrestricted: bool
+    project_settings: bool
+    """The user trusts the repository's own settings and hooks for the agent CLIs."""
+    max_iterations: int
+    idle_timeout: float
+    retry_timeout: float
+    parallel_checks: int
+    slow_checks: float
+
+    @property
+    def edits(self) -> bool:
+        return any(stage.edits for stage in self.stages)

@@ -1,0 +1,165 @@
+"""A run and its steps, as the journal keeps them. Only the holder of the run's lock writes these."""
+
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct, field
+
+from aicode.config.paths import data_folder
+from aicode.engines.agents.interface import Usage
+from aicode.engines.checks.evidence import Evidence, Review, Verdict
+from aicode.engines.workspace.store import Store
+from aicode.engines.workspace.workspace import Workspace
+
+Status = Literal[Verdict, "cancelled", "running", "waiting", "interrupted"]
+CANCEL_MARK = "cancelled"
+LOG_FILE = "runner.log"
+"""Two files in a run's folder, which say how it stopped when the journal could not."""
+LIVE = ("running", "waiting")
+StepKind = Literal["agent", "manual", "check", "setup", "question"]
+TurnKind = Literal["task", "follow-up", "recheck", "rewind", "rebase"]
+
+
+def run_folder(run_id: str) -> Path:
+    return data_folder("runs") / run_id
+
+
+class Step(Struct, kw_only=True):
+    id: int = 0
+    key: str
+    """What a resumed run finds it by."""
+    name: str
+    kind: StepKind
+    agent: str = ""
+    turn: int = 1
+    edits: bool = False
+    status: Literal["running", "done", "failed", "cancelled", "interrupted"] = "running"
+    ok: bool = True
+    """False for a check that failed, or a review that blocks."""
+    summary: str = ""
+    started: float = 0
+    ended: float | None = None
+    base: str = ""
+    """The snapshot that its checkpoints are measured from."""
+    before: str = ""
+    after: str = ""
+    """The checkpoints on either side of it."""
+    conversation: str | None = None
+    usage: Usage | None = None
+    heard: int = 0
+    """How many of the user's messages it was given."""
+
+    @property
+    def is_work(self) -> bool:
+        """The steps that are numbered, and that `rewind` goes back to."""
+        return self.kind in ("agent", "manual")
+
+
+class Turn(Struct):
+    """One pass of the strategy. Each follow-up, rewind or hand edit begins another."""
+
+    number: int = 1
+    kind: TurnKind = "task"
+    start: str = ""
+    """The checkpoint that it begins at. Empty to begin from the user's checkout as it is then."""
+    review: Review | None = None
+    """The verdict that still stands from earlier turns."""
+    clashes: str = ""
+    """After a rebase: the part of the change that no longer applied, as a patch."""
+    finished: bool = False
+
+
+class Question(Struct, frozen=True):
+    text: str
+    yes_or_no: bool = False
+
+
+class Trial(Struct):
+    """A request to check one commit, and nothing else."""
+
+    commit: str
+    base: str
+    status: Status
+    reason: str
+    """The run's own status and reason, to go back to."""
+    problem: str | None = None
+    """The answer: empty when it passed."""
+
+
+class State(Struct, kw_only=True):
+    id: str
+    project: str
+    root: str
+    name: str
+    """Of the workspace's folder, which keeps it when the repository moves."""
+    title: str
+    workflow: str
+    created: float
+    ended: float | None = None
+    status: Status = "running"
+    reason: str = ""
+    question: Question | None = None
+    turn: Turn = field(default_factory=Turn)
+    trial: Trial | None = None
+    workspaces: int = 0
+    """How many times the workspace has been made."""
+    origin: str | None = None
+    """The user's HEAD at the snapshot."""
+    base: str = ""
+    """The snapshot."""
+    review_base: str = ""
+    head: str = ""
+    landed: str = ""
+    """The snapshot, with as much of the change as has been applied."""
+    changed_files: list[str] = []
+    ignored: list[str] = []
+    """New files that git ignores, and so the result leaves out."""
+    outside: list[str] = []
+    """Writes that the result cannot hold: in submodules and dependencies."""
+    notes: list[str] = []
+    checks: dict[str, bool] = {}
+    cost_usd: float | None = None
+    handled: int = 0
+    """The last command that was taken in."""
+    messages: list[str] = []
+    heard: int = 0
+    """How many of them the finished turns have dealt with."""
+    forget_before: int = 0
+    """The conversations of steps up to this id speak of files that have since been rewound."""
+    may_install: bool | None = None
+    taken: Literal["", "applied", "discarded"] = ""
+    applies: int = 0
+    """How many applies `undo` can reverse."""
+    branch: str = ""
+    meant_to_edit: bool = True
+
+    @property
+    def exit_code(self) -> int:
+        if self.status == "answered":
+            return 3 if self.meant_to_edit else 0
+        return {"verified": 0, "unverified": 3, "cancelled": 130}.get(self.status, 1)
+
+    @property
+    def folder(self) -> Path:
+        return run_folder(self.id)
+
+    @property
+    def store(self) -> Store:
+        return Store(self.folder / "store.git")
+
+    @property
+    def workspace(self) -> Workspace:
+        return Workspace(data_folder("workspaces") / self.id, self.name, self.store)
+
+    def conclude(self, evidence: Evidence) -> None:
+        self.status, self.reason = evidence.verdict()
+        self.meant_to_edit = evidence.meant_to_edit
+        self.checks = {check.name: check.outcome == "passed" for check in evidence.checks}
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
+
+    def begin_turn(self, kind: TurnKind, review: Review | None) -> None:
+        afresh = kind == "rebase" or self.taken == "applied"
+        self.turn = Turn(self.turn.number + 1, kind, "" if afresh else self.head, None if self.taken else review)

@@ -1,0 +1,140 @@
+"""Checks a strategy's work as it goes, has failures repaired, and gathers the evidence for the final tree."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+
+from aicode.engines.checks.evidence import CheckEvidence, Evidence, Review
+from aicode.engines.processes.waiting import to_the_end
+from aicode.engines.runs import agents
+from aicode.engines.runs.installs import install_dependencies
+from aicode.engines.runs.judge import Judge
+from aicode.engines.runs.proof import prove, weigh_old_failures
+from aicode.engines.runs.run import Run
+from aicode.engines.workspace.manifests import is_manifest
+from aicode.engines.workspace.paths import within
+from aicode.text import listed
+
+
+class Verifier:
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._judge = Judge(run, run.state.base if run.plan.edits else run.state.review_base)
+        self.found: list[CheckEvidence] = []
+        """What the checks last showed."""
+        self._sound: dict[str, int] = {}
+        """Each checkpoint that broke nothing, and how many of the user's messages it had taken in."""
+        self._repaired: set[tuple[str, ...]] = set()
+        self._tried_old_failures = False
+        self._rounds = 0
+        self._checked_whole = ""
+
+    @property
+    def broken(self) -> list[str]:
+        return [test for evidence in self.found for test in evidence.broken]
+
+    async def check(self, *, whole: bool = False, meanwhile: Callable[[], Awaitable[object]] | None = None) -> None:
+        """The first call runs everything; later ones only what could have changed, unless `whole`.
+
+        If that turns out slow, `meanwhile` is done alongside it. It must keep out of the workspace.
+        """
+        run = self._run
+        await run.catch_up()
+        await install_dependencies(run)
+        checking = asyncio.create_task(self._assess(whole=whole))
+        try:
+            await asyncio.wait([checking], timeout=run.plan.slow_checks)
+            if meanwhile and not checking.done():
+                await meanwhile()
+            await checking
+        finally:
+            checking.cancel()
+            await to_the_end(asyncio.wait([checking]))
+
+    async def repair(self, agent: str) -> None:
+        """Hand failures back until they are gone, the rounds are spent, or a failure repeats."""
+        while self._rounds < self._run.plan.max_iterations and (failures := await self._worth_repairing()):
+            self._rounds += 1
+            await agents.edit(self._run, "repair", agent, {"failures": "\n\n".join(map(_explain, failures))})
+            await self.check()
+
+    def new_edit(self) -> None:
+        self._rounds = 0
+
+    async def settle(self, agent: str | None) -> None:
+        """Make sure that the whole checks have run on the tree that the strategy ends with."""
+        await self.check()
+        while True:
+            if agent:
+                await self.repair(agent)
+            if self.broken or self._checked_whole == self._run.head:
+                return
+            await self.check(whole=True)
+
+    async def fall_back(self) -> bool:
+        """Go back to the latest checkpoint that broke nothing, but never to before the user's latest message."""
+        run, failed, reached = self._run, self.found, self._run.head
+        for commit, heard in reversed(list(self._sound.items())):
+            if heard >= run.heard:
+                run.head = commit
+                await self._assess(whole=True)
+                if not self.broken:
+                    return True
+        run.head, self.found = reached, failed
+        return False
+
+    async def evidence(self, review: Review | None, answer: str, *, meant_to_edit: bool) -> Evidence:
+        run = self._run
+        changed = bool(run.changed_files)
+        evidence = Evidence(changed, meant_to_edit, answer, self.found, review)
+        if changed:
+            await prove(self._judge, run.head, evidence)
+            evidence.doubts = [*run.workspace.surroundings.doubts, *self._outside_writes()]
+        return evidence
+
+    def describe(self) -> str:
+        """The latest results, for a prompt."""
+        return "\n\n".join(map(_explain, self.found)) or "No checks have run on this tree."
+
+    async def _assess(self, *, whole: bool) -> None:
+        run = self._run
+        if not run.store.changes(self._judge.base, run.head):
+            self.found, self._checked_whole = [], run.head
+            return
+        if whole := whole or not self._judge.has_run_whole or self._checked_whole == run.head:
+            run.head = self._checked_whole = await self._judge.without_litter(run.head) if run.plan.edits else run.head
+        self.found = await self._judge.assess(run.head, whole=whole)
+        if any(step.kind == "manual" and step.after == run.head for step in run.steps):
+            self._sound.clear()  # going back would drop the user's own edits
+        if self.broken:
+            self._sound.pop(run.head, None)
+        else:
+            self._sound[run.head] = run.heard
+
+    async def _worth_repairing(self) -> list[CheckEvidence]:
+        failures = [evidence for evidence in self.found if evidence.broken or evidence.moved]
+        if not failures and not self._tried_old_failures and all(evidence.whole for evidence in self.found):
+            await weigh_old_failures(self._judge, self._run.head, self.found, exactly=False)
+            failures = [evidence for evidence in self.found if evidence.costly]
+        self._tried_old_failures |= any(evidence.costly or evidence.moved for evidence in failures)
+        failure = tuple(evidence.signature for evidence in failures)
+        if failure in self._repaired and (self._rounds or not self.broken):
+            return []
+        self._repaired.add(failure)
+        return failures
+
+    def _outside_writes(self) -> list[str]:
+        run = self._run
+        outside, nested = run.state.outside, run.workspace.surroundings.nested
+        if any(map(is_manifest, run.changed_files)):  # an install is the likely writer, and the user can repeat it
+            outside = [path for path in outside if within(path, nested)]
+        return [f"the checks saw edits that the change cannot carry: {listed(outside, 3)}"] if outside else []
+
+
+def _explain(evidence: CheckEvidence) -> str:
+    scope = "" if evidence.whole else ", on the failing, new and edited tests"
+    lines = [f"{evidence.name} (`{evidence.command}`): {evidence.outcome.replace('_', ' ')}{scope}"]
+    if evidence.broken and evidence.tests:
+        lines.append(f"Failing with this change: {listed(evidence.broken, 20)}")
+    if evidence.old_failures:
+        lines.append(f"Failing before the change too: {listed(evidence.old_failures, 20)}")
+    return "\n".join(filter(None, [*lines, evidence.telling if evidence.outcome != "passed" else ""]))

@@ -1,0 +1,1 @@
+"""Colours, each with one meaning."""

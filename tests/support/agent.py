@@ -1,0 +1,34 @@
+"""A `command` agent that acts out a script: the model's part in tests that need no real CLI.
+
+The script maps each kind of step to its turns, the last of which repeats. Every call is logged with its prompt.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+folder, name = Path(sys.argv[1]), sys.argv[2]
+step, run = os.environ["AICODE_STEP"], os.environ["AICODE_RUN"]
+prompt = sys.stdin.buffer.read().decode()
+log = folder / "calls.jsonl"
+earlier = [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
+with log.open("a") as file:
+    file.write(json.dumps({"agent": name, "step": step, "run": run, "prompt": prompt, "cwd": str(Path.cwd())}) + "\n")
+
+default = {"say": '{"findings": []}'} if step == "review" else {}
+turns = json.loads((folder / "script.json").read_text()).get(step, [default])
+turn = turns[min(sum(call["step"] == step and call["run"] == run for call in earlier), len(turns) - 1)]
+for path, content in turn.get("write", {}).items():
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Path(path).write_text(content)
+if "sh" in turn:
+    subprocess.run(turn["sh"], shell=True, check=True)
+print(turn.get("say", "Done."), flush=True)
+if gate := turn.get("gate"):
+    (folder / f"{gate}.reached").touch()
+    while not (folder / f"{gate}.open").exists():
+        time.sleep(0.01)
+sys.exit(turn.get("exit", 0))
