@@ -7,6 +7,7 @@ import stat
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pexpect
@@ -154,3 +155,8 @@ class Project:
             if ours and process.pid != os.getpid() and process.info["status"] != psutil.STATUS_ZOMBIE:
                 found.append(process)
         return found
+
+    def end_processes(self):
+        for process in self.processes():
+            with suppress(psutil.Error):
+                process.kill()

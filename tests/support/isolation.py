@@ -1,0 +1,41 @@
+"""A scratch home, a PATH with no agent on it, and no keys: for tests and benchmarks alike."""
+
+import os
+import shutil
+import sys
+from contextlib import chdir, contextmanager
+from pathlib import Path
+from unittest.mock import patch
+
+AGENT_CLIS = {"claude", "codex", "gemini", "gemini-cli", "copilot", "opencode", "aider", "ollama"}
+SYSTEM_FOLDERS = [Path(shutil.which("git")).parent, *map(Path, ["/usr/bin", "/bin", "/usr/sbin", "/sbin"])]
+
+
+def link_system_programs(folder):
+    """Fill a folder with the system's programs, less any coding agent and any Python."""
+    folder.mkdir(exist_ok=True)
+    programs = {path.name: path for parent in reversed(SYSTEM_FOLDERS) for path in parent.glob("*")}
+    for name, path in programs.items():
+        if name not in AGENT_CLIS and not name.startswith(("python", "pytest", "pip")):
+            (folder / name).symlink_to(path)
+    return folder
+
+
+@contextmanager
+def isolated(folder, system_bin):
+    """Move this process into `folder` and give it a new environment. Yields the scratch home."""
+    home = folder / "home"
+    (home / "bin").mkdir(parents=True)
+    environment = {
+        "HOME": home,
+        "PATH": f"{home / 'bin'}:{Path(sys.executable).parent}:{system_bin}",
+        "LANG": "C.UTF-8",
+        "TERM": "xterm-256color",
+        "XDG_DATA_HOME": home / "data",
+        "XDG_CONFIG_HOME": home / "config",
+        "XDG_CACHE_HOME": home / "cache",
+        "GIT_CONFIG_NOSYSTEM": "1",
+        "GIT_CEILING_DIRECTORIES": folder,
+    } | {name: value for name, value in os.environ.items() if name.startswith("PYTEST_")}
+    with patch.dict(os.environ, {name: str(value) for name, value in environment.items()}, clear=True), chdir(folder):
+        yield home
