@@ -123,7 +123,7 @@ class Project:
         """Run a command, and assert its exit code unless `code` is None."""
         done = subprocess.run([*AICODE, *args], cwd=cwd or self.root, input=stdin, capture_output=True, check=False)
         done.raw, done.stdout, done.stderr = done.stdout, done.stdout.decode(errors="replace"), done.stderr.decode()
-        assert code in (None, done.returncode), f"{done.stdout}\n{done.stderr}"
+        assert code in (None, done.returncode), f"{done.stderr}\n{' '.join(done.stdout.split())[:1500]}"
         assert "Traceback" not in done.stderr, done.stderr
         return done
 

@@ -41,7 +41,7 @@ class Printer:
                     self._quiet.add(step)
                 if kind != "question":
                     echo_line(Line("busy", f"{name}{agent and f' · {agent}'}"), err=self._err, bold=True)
-            case Ended():
+            case Ended(kind=kind) if kind != "question":
                 echo_line(ended_line(event), err=self._err, indent="  ")
             case ToolCall(_, tool, detail):
                 self._body(step, [f"→ {tool} {one_line(detail, 160)}"])

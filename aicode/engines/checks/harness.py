@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -21,9 +21,7 @@ _SUPPORT_FILE = re.compile(
 _TOOLS = {"pytest", "coverage", "tox", "jest", "vitest", "mocha"}
 _LAUNCHERS = {"npm", "pnpm", "yarn", "make", "go", "cargo", "node", "uv", "poetry", "pdm", "hatch", "run", "build"}
 _TOOL_CONFIG = re.compile(r"\.(\w+?)(rc|ignore)(\..*)?|\.?(\w+)\.(ini|toml|(config|setup|workspace)\..*)|\.(\w+)")
-_RUN_SCRIPT = re.compile(
-    r"(?:(?:^|[;&|(]|\b(?:sh|bash|zsh|python[\d.]*|node|ruby|perl)(?:\s+-\w+)*\s)\s*@?)([\w./-]+)", re.M
-)
+_INTERPRETER = re.compile(r"(.*/)?(sh|bash|zsh|python[\d.]*|node|ruby|perl|env|exec|source|uv|run|\.)|-.*|\w+=.*|\$.*")
 _JUDGING_NAME = re.compile(r"test|check|verify|lint|\bci\b|\.(ba)?sh$", re.I)
 _MAKEFILES = ("Makefile", "makefile", "GNUmakefile")
 
@@ -36,7 +34,7 @@ class Harness:
         for check in checks:
             for command in self._commands(check):
                 self._words |= set(re.findall(r"[\w:-]+", command))
-                found = (name for name in _RUN_SCRIPT.findall(command) if _JUDGING_NAME.search(name))
+                found = (name for name in _programs(command) if _JUDGING_NAME.search(name))
                 self._scripts |= {str(PurePosixPath(check.cwd, name)) for name in found}
         self._tools = (_TOOLS | self._words) - _LAUNCHERS
 
@@ -111,3 +109,10 @@ class Harness:
     def _recipes(self, text: str) -> dict[str, str]:
         rules = re.findall(r"^([\w-]+) *:(?!=)(.*(?:\r?\n\t.*)*)", text, re.M) if "make" in self._words else []
         return {target: recipe for target, recipe in rules if target in self._words}
+
+
+def _programs(command: str) -> Iterator[str]:
+    """What each part of a shell command runs, past any interpreter."""
+    for part in re.split(r"[;&|\n]", command):
+        words = (word.strip("@()'\"") for word in part.split())
+        yield next((word for word in words if not _INTERPRETER.fullmatch(word)), "")

@@ -90,7 +90,7 @@ def _config_in(folder: Path) -> list[Path]:
 def _named(checks: list[Check]) -> list[Check]:
     named: dict[str, Check] = {}
     for check in checks:
-        name = check.name or one_line(check.run, 40)
+        name = check.name or (check.run if len(check.run) <= 30 and check.run.isprintable() else "check")
         name = f"{name} ({len(named) + 1})" if name in named else name
         named[name] = replace(check, name=name)
     return list(named.values())

@@ -60,8 +60,8 @@ class Roster:
                 chosen = stand_ins.setdefault(wanted, self._preferred(wanted, offline, apart_from=[]))
             casting.stages.append(Stage(step.kind, chosen))
             if wanted not in (chosen, LOCAL):
-                why = self._problem(wanted, offline) or "is the writer's vendor"
-                casting.notes.append(f"{chosen} takes the {step.kind} step, as {wanted} {why}.")
+                why = self._problem(wanted, offline) or "is of the writer's vendor"
+                casting.notes.append(f"{chosen} stands in for {wanted}, which {why}.")
         return casting
 
     def _problem(self, name: str, offline: bool) -> str:

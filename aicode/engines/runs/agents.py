@@ -143,6 +143,7 @@ def _text(step: Step, answer: Answer) -> str:
 
 
 async def _keep_edits(run: Run, step: Step) -> None:
+    await in_thread(run.workspace.expose_quick_edits, step.started)
     await run.checkpoint(step)
     await _note_outside_writes(run, step.started)
 

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from aicode.engines.agents.interface import Text
+from aicode.engines.agents.interface import Notice, Text
 from aicode.engines.processes.waiting import to_the_end
 from aicode.engines.runs.events import Event
 from aicode.engines.runs.journal import Journal
@@ -23,7 +23,7 @@ class Log:
         self._writing = asyncio.Lock()
 
     async def emit(self, step: int, event: Event) -> None:
-        held = self._held.pop(step, "")
+        held = "" if isinstance(event, Notice) else self._held.pop(step, "")  # stderr may land in the middle of a word
         if isinstance(event, Text):
             text, self._held[step] = self._journal.secrets.split(held + event.text)
             self._add_text(step, text)

@@ -6,6 +6,7 @@ from aicode.engines.checks import runners
 from aicode.engines.checks.edits import TestEdits
 from aicode.engines.checks.evidence import CheckEvidence, Evidence
 from aicode.engines.checks.model import Check, Focus, Result
+from aicode.engines.checks.telling import signature
 from aicode.engines.processes.waiting import in_thread
 from aicode.engines.runs.bench import baseline, check_on
 from aicode.engines.runs.judge import Judge, covered
@@ -57,7 +58,7 @@ async def _something_was_fixed(judge: Judge, commit: str, found: list[CheckEvide
         likely = judge.tests_beside(commit, evidence.having("passed")) | judge.ever_failed[check.name]
         if likely := likely & evidence.having("passed"):
             _note_fixed(evidence, await baseline(judge.run, check, judge.base, Focus(tests=sorted(likely))))
-        if evidence.proving or evidence.fixed:
+        if evidence.fixed or (evidence.proving and not await _alters_old_failures(judge, commit, pairs)):
             return True
     if not exactly and any(judge.tests_beside(commit, evidence.old_failures) for evidence in found):
         return False  # the change aimed at this code and its tests still fail, which is reason enough for a repair
@@ -65,6 +66,18 @@ async def _something_was_fixed(judge: Judge, commit: str, found: list[CheckEvide
         if evidence.having("passed"):
             _note_fixed(evidence, await baseline(judge.run, check, judge.base))
     return any(evidence.fixed for evidence in found)
+
+
+async def _alters_old_failures(judge: Judge, commit: str, pairs: list[tuple[Check, CheckEvidence]]) -> bool:
+    """Then the change reached them and got them wrong, and tests of the agent's own writing cannot outvote that."""
+    for check, evidence in pairs:
+        if evidence.tests and evidence.old_failures:
+            focus = Focus(tests=evidence.old_failures)
+            before = await check_on(judge.run, check, judge.base, focus, "before the change")
+            after = await check_on(judge.run, check, commit, focus, "old failures")
+            if signature(before.result) != signature(after.result):
+                return True
+    return False
 
 
 def _note_fixed(evidence: CheckEvidence, before: Result) -> None:

@@ -23,6 +23,7 @@ class _Workflow:
         self.reviews: dict[str, Review] = {}
         """By the checkpoint that each was given."""
         self.writer: str | None = None
+        self.reviewer: str | None = None
         self.last = agents.Edited()
 
     async def carry_out(self) -> Evidence:
@@ -86,7 +87,7 @@ class _Workflow:
             before = run.head
             await self._refine(refiner)
             await self._review_once(agent, is_last=True)
-            if run.head == before:
+            if run.head == before or (self.review and self.review.missing):
                 return
 
     async def _review_once(self, agent: str, *, is_last: bool) -> None:
@@ -99,11 +100,13 @@ class _Workflow:
             history = self._findings() and f"\nThe last review found:\n{self._findings()}{reply}\n"
             commit = run.head
             verdict = await agents.review(run, agent, {"checks": checks, "findings": history}, aside=aside)
-            if verdict.missing and earlier:  # silence lifts no BLOCK
+            if earlier and verdict.missing:  # silence lifts no BLOCK
                 verdict = Review(earlier.findings, verdict.missing)
-            elif earlier and earlier.missing and self.reviews and agent not in earlier.missing:
-                verdict = Review(verdict.findings, earlier.missing)  # one reviewer does not speak for another
+            elif earlier and self.reviewer not in (None, agent):  # one reviewer does not speak for another
+                standing = earlier.findings if commit in self.reviews else []
+                verdict = Review(standing + verdict.findings, earlier.missing)
             self.review = self.reviews[commit] = verdict
+            self.reviewer = agent
             reviewed = True
 
         # The whole suite waits for the tree that is likely to be the last.

@@ -1,9 +1,11 @@
 """The files that an agent works on, and their checkpoints. All of it blocks, so call it in a thread."""
 
 import json
+import os
 import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -112,6 +114,15 @@ class Workspace:
         survey.untracked = [path for path in survey.untracked if not within(path, caches)]
         survey.ignored = [path.rstrip("/") for path in survey.ignored if not self._is_cache(path)]
         return survey
+
+    def expose_quick_edits(self, since: float) -> None:
+        """Git compares whole seconds, so it misses an edit that keeps a fresh copy's size and modification time."""
+        if since - (self.store.path / "index").stat().st_mtime < 1:
+            for path in self._git.records("ls-files", "-z"):
+                with suppress(OSError):
+                    status = os.lstat(file := f"{self.root}/{path}")
+                    if status.st_mtime < since < status.st_ctime:
+                        os.utime(file, follow_symlinks=False)
 
     def checkpoint(self, message: str) -> tuple[str, list[str]]:
         """Commit the files as they are. Returns the commit, and the new ignored paths that it leaves out."""
