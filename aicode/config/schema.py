@@ -67,6 +67,8 @@ class AgentConfig(Section):
     """Seconds for one step."""
     offline: bool = False
     """It sends no code off this machine."""
+    max_concurrent: int = Field(default=4, ge=1, le=64)
+    """Steps at once, across all runs."""
     description: str = ""
     role: Ignored = None
     endpoint: Ignored = None

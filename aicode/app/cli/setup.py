@@ -32,7 +32,7 @@ async def agents(journal: Journal, as_json: bool) -> None:
                     "available": not each.problem,
                     "problem": each.problem or None,
                 }
-                | {"command": each.agent.command, "model": each.agent.model, "offline": each.local}
+                | {"command": each.agent.command, "model": each.agent.model, "offline": each.agent.local}
                 for name, each in candidates.items()
             ]
         )

@@ -10,11 +10,15 @@ from msgspec import Struct
 class Agent(Struct, frozen=True):
     name: str
     backend: str
-    """claude, codex, gemini or command."""
+    """The name of a CLI, or a type from the config."""
     command: list[str]
     """The program, as an absolute path, and the user's own arguments."""
     model: str | None = None
     timeout: float = 3600
+    local: bool = False
+    """It sends no code off the user's own machines."""
+    max_concurrent: int = 4
+    """Steps at once, across all runs."""
 
 
 class Usage(Struct, frozen=True, tag="usage"):
@@ -51,6 +55,12 @@ class Request(Struct, frozen=True, kw_only=True):
     """Seconds with no output and no tool running."""
     retry_timeout: float = 60
     """Seconds that a CLI may spend retrying its server without progress."""
+    memory: Path | None = None
+    """A folder that lasts as long as the run, for backends that keep their conversations themselves."""
+    permit: Callable[[str], Awaitable[bool]] | None = None
+    """Asks the user about something that the policy does not cover. It says no when nobody is attached."""
+    run_checks: Callable[[], Awaitable[str]] | None = None
+    """Runs the project's checks on the files as they are, and says how they went."""
 
     @property
     def loads_project_settings(self) -> bool:
@@ -100,7 +110,13 @@ class Command(Struct, frozen=True, tag="command"):
     text: str
 
 
-AgentEvent = Conversation | Text | ToolCall | ToolResult | Notice | Command | Usage
+class Refused(Struct, frozen=True, tag="refused"):
+    """A shell command that an editing agent wanted to run, and the policy did not allow."""
+
+    command: str
+
+
+AgentEvent = Refused | Conversation | Text | ToolCall | ToolResult | Notice | Command | Usage
 Emit = Callable[[AgentEvent], Awaitable[None]]
 
 
