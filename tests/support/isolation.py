@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import socket
 import sys
 from contextlib import chdir, contextmanager
 from pathlib import Path
@@ -9,6 +10,11 @@ from unittest.mock import patch
 
 AGENT_CLIS = {"claude", "codex", "gemini", "gemini-cli", "copilot", "opencode", "aider", "ollama"}
 SYSTEM_FOLDERS = [Path(shutil.which("git")).parent, *map(Path, ["/usr/bin", "/bin", "/usr/sbin", "/sbin"])]
+
+# Bound and never listening, so the port refuses every connection and no server can take it.
+_CLOSED = socket.socket()
+_CLOSED.bind(("127.0.0.1", 0))
+NOWHERE = f"http://127.0.0.1:{_CLOSED.getsockname()[1]}"
 
 
 def link_system_programs(folder):
@@ -34,6 +40,7 @@ def isolated(folder, system_bin):
         "XDG_DATA_HOME": home / "data",
         "XDG_CONFIG_HOME": home / "config",
         "XDG_CACHE_HOME": home / "cache",
+        "OLLAMA_HOST": NOWHERE,
         "GIT_CONFIG_NOSYSTEM": "1",
         "GIT_CEILING_DIRECTORIES": folder,
     } | {name: value for name, value in os.environ.items() if name.startswith("PYTEST_")}
