@@ -35,6 +35,6 @@ $(READY): pyproject.toml constraints.txt
 	@touch $@
 
 .rig/.ready: tests/rig/install-agents.sh tests/real/install-runners.sh
-	tests/rig/install-agents.sh .rig claude codex gemini
+	tests/rig/install-agents.sh .rig
 	tests/real/install-runners.sh .rig
 	@touch $@
