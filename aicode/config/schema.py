@@ -67,7 +67,7 @@ class AgentConfig(Section):
     """Seconds for one step."""
     offline: bool = False
     """It sends no code off this machine."""
-    max_concurrent: int = Field(default=4, ge=1, le=64)
+    max_concurrent: int = Field(default=8, ge=1, le=64)
     """Steps at once, across all runs."""
     description: str = ""
     role: Ignored = None
@@ -85,7 +85,7 @@ class StepConfig(Section):
     role: Text | None = None
     """Another spelling of `task`."""
     fallback: Text | None = None
-    """The agent to use when `agent` is not available."""
+    """The agent to use when `agent` is not available or fails."""
     description: str = ""
 
     @property
@@ -168,7 +168,7 @@ class Offline(Section):
 class Fallback(Section):
     enabled: bool = True
     map: dict[str, Text] = {}
-    """For each agent, the one to use when it is not available."""
+    """For each agent, the one to use when it is not available or fails."""
 
     @classmethod
     def long_form(cls, value: Any) -> Any:
@@ -183,6 +183,9 @@ class Settings(Section):
     """Rounds of repair after an edit, and of refinement after a review."""
     idle_timeout: Seconds = 600
     retry_timeout: Seconds = 60
+    budget: float | None = Field(default=None, gt=0, allow_inf_nan=False)
+    """Dollars for one run."""
+    token_budget: int | None = Field(default=None, gt=0)
     parallel_checks: int = Field(default=1, ge=1, le=64)
     """How many runs of one repository may run checks at once."""
     slow_checks: Seconds = 20

@@ -1,6 +1,7 @@
 """A `command` agent that acts out a script: the model's part in tests that need no real CLI.
 
-The script maps each kind of step to its turns, the last of which repeats. Every call is logged with its prompt.
+The script maps each kind of step, or an agent's name, to its turns, the last of which repeats.
+Every call is logged with its prompt.
 """
 
 import json
@@ -19,8 +20,10 @@ with log.open("a") as file:
     file.write(json.dumps({"agent": name, "step": step, "run": run, "prompt": prompt, "cwd": str(Path.cwd())}) + "\n")
 
 default = {"say": '{"findings": []}'} if step == "review" else {}
-turns = json.loads((folder / "script.json").read_text()).get(step, [default])
-turn = turns[min(sum(call["step"] == step and call["run"] == run for call in earlier), len(turns) - 1)]
+script = json.loads((folder / "script.json").read_text())
+turns = script.get(name) or script.get(step, [default])
+key, mine = ("agent", name) if name in script else ("step", step)
+turn = turns[min(sum(call[key] == mine and call["run"] == run for call in earlier), len(turns) - 1)]
 for path, content in turn.get("write", {}).items():
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     Path(path).write_text(content)

@@ -18,11 +18,11 @@ NOWHERE = f"http://127.0.0.1:{_CLOSED.getsockname()[1]}"
 
 
 def link_system_programs(folder):
-    """Fill a folder with the system's programs, less any coding agent and any Python."""
+    """Fill a folder with the system's programs, less any coding agent, any Python, and the way to the system bus."""
     folder.mkdir(exist_ok=True)
     programs = {path.name: path for parent in reversed(SYSTEM_FOLDERS) for path in parent.glob("*")}
     for name, path in programs.items():
-        if name not in AGENT_CLIS and not name.startswith(("python", "pytest", "pip")):
+        if name not in AGENT_CLIS and not name.startswith(("python", "pytest", "pip", "busctl")):
             (folder / name).symlink_to(path)
     return folder
 

@@ -100,6 +100,8 @@ class Project:
     def configure(self, **sections):
         """The user's own config: a writer and a reviewer, and whatever else is given."""
         config = {"agents": {name: self.agent(name) for name in ("writer", "reviewer")}} | sections
+        # So that a failure stays a failure, unless the test is about handing over.
+        config["settings"] = {"fallback": {"enabled": False}} | config.get("settings", {})
         path = Path(os.environ["XDG_CONFIG_HOME"], "aicode/config.yaml")
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps(config, indent=1))

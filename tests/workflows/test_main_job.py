@@ -128,7 +128,7 @@ def test_whatever_a_review_writes_is_thrown_away(quick):
         ({"sh": "cat > /dev/null", "say": '{"question": "..."} {"answer": "..."}'}, "failed", 1, "changed nothing"),
         ({"say": 'It is fine. {"answer": "It subtracts."}'}, "answered", 3, ""),
         ({"say": "Not logged in", "exit": 1}, "failed", 1, "writer could not implement"),
-        ({"say": "You've hit your limit · resets 2pm (UTC)"}, "failed", 1, "limit"),
+        ({"say": "You've hit your usage limit."}, "failed", 1, "limit"),
     ],
 )
 def test_a_run_with_no_change_is_never_a_success(quick, turn, status, code, reason):
@@ -142,7 +142,7 @@ def test_an_agent_that_fails_halfway_keeps_its_edits_and_resume_tries_again(quic
     quick.script(implement=[{"write": {"half.py": ""}, "exit": 1}, FIX])
     assert quick.run(code=1)["changed_files"] == ["half.py"]
     assert quick.json("resume", "last", code=0)["changed_files"] == ["calc.py", "half.py"]
-    assert "Its edits so far are in place, in: half.py" in quick.calls("implement")[1]["prompt"]
+    assert "Files changed so far: half.py" in quick.calls("implement")[1]["prompt"]
 
 
 def test_resume_asks_again_for_a_review_that_gave_no_verdict(quick):

@@ -57,7 +57,7 @@ def test_own_workflow_gives_way_to_a_fallback_or_is_refused(quick):
     quick.configure(workflows={"mine": steps}, settings={"fallback": {"map": {"claude": "writer"}}})
     assert casting(quick, "-w", "mine")[0] == "writer writer"
     steps[1]["fallback"] = "reviewer"
-    quick.configure(workflows={"mine": steps}, checks=quick.checks)
+    quick.configure(workflows={"mine": steps}, checks=quick.checks, settings={"fallback": {}})
     run = quick.run("-w", "mine", code=0)
     assert [step["agent"] for step in run["steps"]] == ["writer", "reviewer"]
     assert run["notes"] == ["reviewer stands in for claude, which is not installed."]
@@ -93,7 +93,7 @@ def test_one_reviewer_does_not_speak_for_another(quick):
     steps = [{"agent": "writer"}, {"agent": "reviewer", "task": "review"}, {"agent": "writer", "task": "review"}]
     quick.configure(workflows={"default": steps}, checks=quick.checks)
     quick.script(implement=FIX, review=[{"exit": 1}, findings()])
-    assert "the review by reviewer failed" in quick.run(code=3)["reason"]
+    assert "reviewer could not review" in quick.run(code=3)["reason"]
     quick.script(implement=FIX, review=[findings("BLOCK"), findings()])
     assert "1 open BLOCK" in quick.run(code=1)["reason"]
 

@@ -5,15 +5,17 @@ import signal
 import sys
 import termios
 from collections import Counter
+from contextlib import AsyncExitStack
 
 from aicode.app.cli.common import can_ask, echo, echo_json, echo_line
-from aicode.engines.agents.interface import Command, Notice, Text, ToolCall, ToolResult
+from aicode.engines.agents.interface import Command, Notice, Refused, Text, ToolCall, ToolResult
 from aicode.engines.control.watching import follow, look
 from aicode.engines.reports import export
 from aicode.engines.reports.lines import Line, ended_line, evidence_lines, headline, next_moves, step_line
 from aicode.engines.runs.events import Asked, Ended, Entry, Prompt, Said, Say, Started
 from aicode.engines.runs.journal import Journal
-from aicode.text import counted, listed, one_line
+from aicode.engines.runs.locks import attending
+from aicode.text import counted, listed, one_line, visible
 
 _LINES_A_STEP = 60
 _LONGEST_LINE = 2000
@@ -47,12 +49,14 @@ class Printer:
                 self._body(step, [f"→ {tool} {one_line(detail, 160)}"])
             case ToolResult(_, ok, output) if self._verbose or not ok:
                 self._body(step, output.splitlines() if self._verbose else [f"  failed: {one_line(output, 160)}"])
+            case Refused(command):
+                echo_line(Line("doubt", f"Not allowed: {visible(command)}"), err=self._err, indent="  ")
             case Notice(text) if step:
                 self._body(step, text.splitlines())
             case Notice(text):
                 echo_line(Line("info", text), err=self._err)
             case Asked(text):
-                echo_line(Line("doubt", text), err=self._err, bold=True)
+                echo_line(Line("doubt", visible(text)), err=self._err, bold=True)
             case Said(text):
                 echo_line(Line("info", f"You said: {one_line(text, 200)}"), err=self._err)
             case Command(text) if self._verbose:
@@ -73,7 +77,10 @@ class Printer:
 async def follow_to_end(journal: Journal, run_id: str, after: int, *, verbose: bool, owns: bool) -> None:
     """Ctrl-C cancels a run that this command `owns`, and only stops watching any other."""
     loop, printer = asyncio.get_running_loop(), Printer(run_id, verbose=verbose)
-    async with asyncio.TaskGroup() as errands:
+    async with AsyncExitStack() as watching:
+        errands = await watching.enter_async_context(asyncio.TaskGroup())
+        if can_ask():
+            watching.enter_context(attending(run_id))
 
         def interrupted() -> None:
             from aicode.engines.control.steering import cancel
@@ -128,8 +135,8 @@ async def print_result(journal: Journal, run_id: str, *, as_json: bool, with_ste
         echo_line(Line("info", changed), indent="  ")
     for line in evidence_lines(state, evidence):
         echo_line(line, indent="  ")
-    if state.cost_usd is not None:
-        echo_line(Line("info", f"Cost: ${state.cost_usd:.2f}"), indent="  ")
+    if state.refused and not state.taken:
+        echo(f"\nTo allow what was refused, and go on: aicode resume {run_id} --allow", dim=True)
     if moves := next_moves(state, evidence):
         echo(
             "\nNext: " + "  ·  ".join(f"aicode {move} {run_id}{' TEXT' * (move == 'say')}" for move in moves), dim=True

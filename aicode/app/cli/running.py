@@ -19,6 +19,10 @@ if TYPE_CHECKING:
     from aicode.engines.runs.journal import Journal
 
 _detach = click.option("--detach", is_flag=True, help="Do not follow the run.")
+_dollars = click.option(
+    "--budget", type=click.FloatRange(0, 1e9, min_open=True), metavar="USD", help="Stop at this cost."
+)
+_tokens = click.option("--token-budget", type=click.IntRange(1), metavar="N", help="Stop at this many tokens.")
 _verbose = click.option("-v", "--verbose", is_flag=True, help="Show all output of agents and checks.")
 
 
@@ -31,6 +35,9 @@ _verbose = click.option("-v", "--verbose", is_flag=True, help="Show all output o
 @click.option("-m", "--max-iterations", type=click.IntRange(0, 100), metavar="N", help="Rounds of repair and review.")
 @click.option("--base", metavar="REF", help="With review-only: review everything since REF.")
 @click.option("--offline", is_flag=True, help="Use only agents marked `offline`.")
+@click.option("--allow", multiple=True, metavar="CMD", help="Let editing agents run this too. Repeatable.")
+@_dollars
+@_tokens
 @click.option("-y", "--yes", is_flag=True, help="Answer yes to the first run's question.")
 @click.option("--dry-run", is_flag=True, help="Show the plan and the first prompt, and start nothing.")
 @click.option("-o", "--output", "--agents", hidden=True, expose_value=False, multiple=True)  # other tools' flags
@@ -51,6 +58,9 @@ async def _run(
     words: tuple[str, ...],
     file: str | None,
     checks: tuple[str, ...],
+    allow: tuple[str, ...],
+    budget: float | None,
+    token_budget: int | None,
     yes: bool,
     dry_run: bool,
     detach: bool,
@@ -60,9 +70,11 @@ async def _run(
 ) -> int:
     from aicode.engines.control import planning, steering
     from aicode.engines.control.order import Order
+    from aicode.engines.runs.plan import Budget
 
     task, files = _text(words, file), common.config_files()
-    order = Order(task=task, checks=list(checks), config_files=files, attended=common.can_ask(), **choices)
+    choices |= {"checks": list(checks), "allow": list(allow), "budget": Budget(budget, token_budget)}
+    order = Order(task=task, config_files=files, attended=common.can_ask(), **choices)
     checkout = common.repository()
     draft = await planning.draft(journal, checkout, order)
     if dry_run:
@@ -105,15 +117,24 @@ async def cancel(journal: Journal, name: str, as_json: bool) -> None:
 
 @command("resume")
 @run_argument
+@click.option("--allow", is_flag=True, help="Allow the commands that its agents were refused.")
+@_dollars
+@_tokens
 @_detach
 @_verbose
-async def resume(journal: Journal, name: str, **options: bool) -> int:
+async def resume(
+    journal: Journal, name: str, allow: bool, budget: float | None, token_budget: int | None, **options: bool
+) -> int:
     """Go on with a stopped run, repeating no finished step."""
     from aicode.engines.control import steering
+    from aicode.engines.runs.plan import Budget
 
     checkout, run_id = await locate(journal, name)
     after = await journal.tail(run_id, 0)
-    await steering.resume(journal, checkout, run_id)
+    if allow:
+        await steering.allow(journal, checkout, run_id, (await journal.state(run_id)).refused)
+    else:
+        await steering.resume(journal, checkout, run_id, Budget(budget, token_budget))
     return await _follow(journal, run_id, after, **options)
 
 

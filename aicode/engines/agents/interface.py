@@ -1,5 +1,6 @@
 """What every agent is given, what it reports while it works, and how it ends."""
 
+import shlex
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
@@ -17,8 +18,11 @@ class Agent(Struct, frozen=True):
     timeout: float = 3600
     local: bool = False
     """It sends no code off the user's own machines."""
-    max_concurrent: int = 4
+    max_concurrent: int = 8
     """Steps at once, across all runs."""
+
+    def __str__(self) -> str:
+        return f"{self.name}: {shlex.join(self.command) or self.model}"
 
 
 class Usage(Struct, frozen=True, tag="usage"):
@@ -55,6 +59,8 @@ class Request(Struct, frozen=True, kw_only=True):
     """Seconds with no output and no tool running."""
     retry_timeout: float = 60
     """Seconds that a CLI may spend retrying its server without progress."""
+    dollars_left: float | None = None
+    """Of the run's budget, for a CLI that reports its cost only at the end and can stop itself."""
     memory: Path | None = None
     """A folder that lasts as long as the run, for backends that keep their conversations themselves."""
     permit: Callable[[str], Awaitable[bool]] | None = None

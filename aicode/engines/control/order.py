@@ -4,6 +4,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from aicode.engines.runs.plan import Budget
 from aicode.errors import UsageError
 
 MAX_TASK_BYTES = 2 * 2**20
@@ -19,6 +20,8 @@ class Order(Struct, frozen=True, kw_only=True):
     max_iterations: int | None = None
     base: str | None = None
     offline: bool = False
+    allow: list[str] = []
+    budget: Budget = Budget()
     config_files: list[Path] = []
     attended: bool = True
     """Someone is there to answer a question about installing."""

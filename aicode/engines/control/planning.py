@@ -1,7 +1,6 @@
 """Turns a task and its options into a plan, and finds what in it still needs the user's consent."""
 
 import os
-import shlex
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -12,8 +11,9 @@ from aicode.engines.agents.interface import Agent
 from aicode.engines.checks.model import Check
 from aicode.engines.control.order import Order
 from aicode.engines.control.project import Project, Supplied
+from aicode.engines.control.roster import Casting
 from aicode.engines.runs.journal import Journal
-from aicode.engines.runs.plan import Plan
+from aicode.engines.runs.plan import Budget, Plan
 from aicode.engines.workspace.checkout import Checkout
 from aicode.errors import UsageError
 
@@ -61,17 +61,32 @@ async def draft(journal: Journal, checkout: Checkout, order: Order) -> Draft:
     else:
         needed |= untold
     hooks = set() if only_reads else supplied.approval("hooks", supplied.hooks)
-    plan = _plan(project, checkout, order, checks, notes)
-    named = order.agent or project.is_named_by_user("workflows", plan.workflow)
-    needed |= {f"agent:{name}" for name in plan.agents if not (named or project.is_named_by_user("agents", name))}
+    name, casting = _cast(project, order)
+    chosen = order.agent or project.is_named_by_user("workflows", name)
+    named = (
+        {stage.agent for stage in casting.stages} | {stage.fallback for stage in casting.stages} if chosen else set()
+    )
+    if project.is_named_by_user("settings", "fallback"):
+        named |= set(casting.fallbacks.values())
+    unnamed = [
+        agent
+        for agent in casting.cast + casting.spares
+        if not (agent in named or project.is_named_by_user("agents", agent))
+    ]
+    needed |= {f"agent:{agent}" for agent in unnamed if agent in casting.cast}
     if needed <= trusted:
+        casting.spares = [agent for agent in casting.spares if agent not in unnamed or f"agent:{agent}" in trusted]
         if not hooks <= trusted:
-            plan.notes.append(
-                "The repository's own agent settings are new or changed, and stay off until `aicode trust`."
-            )
+            notes.append("The repository's own agent settings are new or changed, and stay off until `aicode trust`.")
+        plan = _plan(project, checkout, order, name, casting, checks, notes)
         return Draft(replace(plan, project_settings=bool(hooks) and hooks <= trusted), None)
+    plan = _plan(project, checkout, order, name, casting, checks, notes)
     files = [] if only_reads else supplied.settings + supplied.hooks
-    consent = _consent(project, needed | hooks, plan.agents.values(), checks, files, edits=plan.edits)
+    approvals = needed | hooks | {f"agent:{agent}" for agent in unnamed}
+    spares = [agent for agent in plan.agents.values() if agent.name not in casting.cast]
+    consent = _consent(
+        project, approvals, [plan.agents[agent] for agent in casting.cast], spares, checks, files, edits=plan.edits
+    )
     return Draft(replace(plan, project_settings=bool(hooks)), consent)
 
 
@@ -83,18 +98,30 @@ def whole_consent(checkout: Checkout, extra: Sequence[Path]) -> Consent:
     checks = project.checks()
     approvals = supplied.approval("settings", supplied.settings) | supplied.approval("hooks", supplied.hooks)
     approvals |= _check_approvals(checks) | {f"agent:{agent.name}" for agent in agents}
-    return _consent(project, approvals, agents, checks, supplied.settings + supplied.hooks, edits=True)
+    return _consent(project, approvals, agents, [], checks, supplied.settings + supplied.hooks, edits=True)
 
 
 async def grant(journal: Journal, checkout: Checkout, consent: Consent) -> None:
     await journal.remember(checkout.project, "trust", consent.approvals)
 
 
-def _plan(project: Project, checkout: Checkout, order: Order, checks: list[Check], notes: list[str]) -> Plan:
-    config, name = project.config, order.workflow
-    offline = order.offline or config.settings.offline.enabled
-    name = "offline-default" if offline and name == "default" else name
-    casting = project.cast(name, only=order.agent, offline=offline)
+def _cast(project: Project, order: Order) -> tuple[str, Casting]:
+    offline = order.offline or project.config.settings.offline.enabled
+    name = "offline-default" if offline and order.workflow == "default" else order.workflow
+    return name, project.cast(name, only=order.agent, offline=offline)
+
+
+def _plan(
+    project: Project,
+    checkout: Checkout,
+    order: Order,
+    name: str,
+    casting: Casting,
+    checks: list[Check],
+    notes: list[str],
+) -> Plan:
+    config, settings = project.config, project.config.settings
+    offline = order.offline or settings.offline.enabled
     reviews_first = casting.stages[0].task == "review"
     if not reviews_first and order.base:
         raise UsageError("--base is for a workflow that begins with a review, such as `-w review-only`.")
@@ -111,22 +138,27 @@ def _plan(project: Project, checkout: Checkout, order: Order, checks: list[Check
         folder=checkout.folder,
         workflow=name,
         stages=casting.stages,
-        agents={stage.agent: project.roster.candidates[stage.agent].agent for stage in casting.stages if stage.agent},
+        agents={agent: project.roster.candidates[agent].agent for agent in casting.cast + casting.spares},
+        fallbacks={agent: spare for agent, spare in casting.fallbacks.items() if spare in casting.cast},
+        spares=casting.spares,
+        budget=Budget(order.budget.usd or settings.budget, order.budget.tokens or settings.token_budget),
         checks=checks,
         prompts=project.prompts,
         notes=list(dict.fromkeys(casting.notes + notes)),
         review_base=_review_base(checkout, order.base) if reviews_first else None,
         setup=config.workspace.setup if edits or checks else [],
-        install="never" if config.workspace.install == "ask" and not order.attended else config.workspace.install,
+        install="never"
+        if offline or (config.workspace.install == "ask" and not order.attended)
+        else config.workspace.install,
         max_untracked=config.workspace.max_untracked_mb * 2**20,
-        allow=config.permissions.allow,
+        allow=config.permissions.allow + order.allow,
         unrestricted=config.permissions.mode == "full",
         project_settings=False,
-        max_iterations=config.settings.max_iterations if order.max_iterations is None else order.max_iterations,
-        idle_timeout=config.settings.idle_timeout,
-        retry_timeout=config.settings.retry_timeout,
-        parallel_checks=config.settings.parallel_checks,
-        slow_checks=config.settings.slow_checks,
+        max_iterations=settings.max_iterations if order.max_iterations is None else order.max_iterations,
+        idle_timeout=settings.idle_timeout,
+        retry_timeout=settings.retry_timeout,
+        parallel_checks=settings.parallel_checks,
+        slow_checks=settings.slow_checks,
     )
 
 
@@ -145,6 +177,7 @@ def _consent(
     project: Project,
     approvals: set[str],
     agents: Iterable[Agent],
+    spares: Iterable[Agent],
     checks: list[Check],
     files: list[Path],
     *,
@@ -154,7 +187,8 @@ def _consent(
     setup = config.workspace.setup if edits or checks else []
     allowed = ["anything (permissions.mode is full)"] if config.permissions.mode == "full" else config.permissions.allow
     sections = {
-        "These agents will see your code": [f"{agent.name}: {shlex.join(agent.command)}" for agent in agents],
+        "These agents will see your code": list(map(str, agents)),
+        "And these, if one of those fails": list(map(str, spares)),
         "These commands will run in a private copy, with your rights": [*setup, *map(str, checks)],
         "Editing agents may also run": allowed if edits else [],
         "These files of the repository will take effect": [os.path.relpath(file) for file in files],

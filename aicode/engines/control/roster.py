@@ -8,6 +8,7 @@ from aicode.config.layers import Layers
 from aicode.config.schema import WorkflowConfig
 from aicode.config.workflows import LOCAL
 from aicode.engines.agents.catalog import CLIS
+from aicode.engines.agents.interface import Agent
 from aicode.engines.control.candidates import candidates
 from aicode.engines.runs.plan import Stage
 from aicode.errors import UsageError, suggest
@@ -21,9 +22,25 @@ class Roster:
             if name not in self.candidates:
                 raise layers.error(key, f"unknown agent '{name}'. {suggest(name, self.candidates)}")
 
+    def agent(self, name: str) -> Agent:
+        if name not in self.candidates:
+            raise UsageError(f"Unknown agent '{name}'. {suggest(name, self.candidates)}")
+        return self.candidates[self._named(name, None, offline=False, strict=True)].agent
+
+    def ready(self, *, offline: bool) -> list[Agent]:
+        """At least one, or else how to get one."""
+        if ready := [
+            candidate.agent for name, candidate in self.candidates.items() if not self._problem(name, offline)
+        ]:
+            return ready
+        if offline:
+            raise UsageError("This needs a local agent. Start Ollama, or mark an agent `offline: true` in the config.")
+        ways = "".join(f"\n  {cli.title}: {cli.install}" for cli in CLIS.values())
+        raise UsageError(f"No coding agent was found on PATH. Install one, log in to it, and try again:{ways}")
+
     def cast(self, workflow: WorkflowConfig, *, built_in: bool, only: str | None, offline: bool) -> "Casting":
-        if only and only not in self.candidates:
-            raise UsageError(f"Unknown agent '{only}'. {suggest(only, self.candidates)}")
+        if only:
+            self.agent(only)
         casting, offline = Casting(), offline or workflow.offline
         stand_ins: dict[str, str] = {}
         for step in workflow.steps:
@@ -38,10 +55,17 @@ class Roster:
                 chosen = self._preferred(wanted, offline, apart_from=casting.writers)
             else:
                 chosen = stand_ins.setdefault(wanted, self._preferred(wanted, offline, apart_from=[]))
-            casting.stages.append(Stage(step.kind, chosen))
+            usable = (
+                step.fallback and self._config.settings.fallback.enabled and not self._problem(step.fallback, offline)
+            )
+            casting.stages.append(Stage(step.kind, chosen, step.fallback if usable else None))
             if wanted not in (chosen, LOCAL):
                 why = self._problem(wanted, offline) or "is of the writer's vendor"
                 casting.notes.append(f"{chosen} stands in for {wanted}, which {why}.")
+        if self._config.settings.fallback.enabled:
+            pairs = self._config.settings.fallback.map.items()
+            casting.fallbacks = {name: spare for name, spare in pairs if not self._problem(spare, offline)}
+            casting.spares = [name for name in self.candidates if not self._problem(name, offline)]
         return casting
 
     def _problem(self, name: str, offline: bool) -> str:
@@ -63,13 +87,7 @@ class Roster:
         )
 
     def _preferred(self, wanted: str, offline: bool, apart_from: list[str]) -> str:
-        offline = offline or wanted == LOCAL
-        ready = [name for name in self.candidates if not self._problem(name, offline)]
-        if not ready and offline:
-            raise UsageError("This needs a local agent. Add a `command` agent with `offline: true` to your config.")
-        if not ready:
-            ways = "".join(f"\n  {cli.title}: {cli.install}" for cli in CLIS.values())
-            raise UsageError(f"No coding agent was found on PATH. Install one, log in to it, and try again:{ways}")
+        ready = [agent.name for agent in self.ready(offline=offline or wanted == LOCAL)]
         taken = {self.candidates[name].vendor for name in apart_from}
         return min(ready, key=lambda name: (self.candidates[name].vendor in taken, name != wanted))
 
@@ -77,6 +95,14 @@ class Roster:
 class Casting(Struct):
     stages: list[Stage] = []
     notes: list[str] = []
+    fallbacks: dict[str, str] = {}
+    spares: list[str] = []
+
+    @property
+    def cast(self) -> list[str]:
+        """The agents that the stages or the config name."""
+        names = [name for stage in self.stages for name in (stage.agent, stage.fallback)]
+        return list(dict.fromkeys(filter(None, [*names, *(self.fallbacks.get(name or "") for name in names)])))
 
     @property
     def writers(self) -> list[str]:

@@ -15,7 +15,7 @@ from aicode.engines.runs.database import DatabaseError
 from aicode.engines.runs.events import Say
 from aicode.engines.runs.journal import Journal
 from aicode.engines.runs.locks import RunLock
-from aicode.engines.runs.plan import Plan
+from aicode.engines.runs.plan import Budget, Plan
 from aicode.engines.runs.state import CANCEL_MARK, LIVE, State, Step, run_folder
 from aicode.engines.workspace.checkout import Checkout
 from aicode.errors import AicodeError, UsageError
@@ -36,6 +36,7 @@ async def start(journal: Journal, checkout: Checkout, plan: Plan, standby: Stand
             workflow=plan.workflow,
             created=time.time(),
             notes=list(plan.notes),
+            budget=plan.budget,
         )
         await journal.save_document(run_id, plan)
         await Hold(journal, state, lock).launch(standby)
@@ -61,7 +62,7 @@ async def cancel(journal: Journal, run_id: str) -> bool:
         return state.status == "cancelled"
 
 
-async def resume(journal: Journal, checkout: Checkout | None, run_id: str) -> None:
+async def resume(journal: Journal, checkout: Checkout | None, run_id: str, budget: Budget | None = None) -> None:
     """Go on from where it stopped. A finished run takes in hand edits, and tries again what proved nothing."""
     with suppress(Busy):
         async with hold(journal, run_id) as held:
@@ -70,6 +71,8 @@ async def resume(journal: Journal, checkout: Checkout | None, run_id: str) -> No
             held.settle_in(checkout)
             if state.taken and state.turn.finished and state.status not in ("interrupted", "cancelled"):
                 raise UsageError(f"Run {run_id} was applied. To build on it: aicode say {run_id} TEXT")
+            if budget:
+                state.budget = Budget(budget.usd or state.budget.usd, budget.tokens or state.budget.tokens)
             evidence = await journal.evidence(run_id) if state.turn.finished else None
             silent = evidence and any(check.is_silent for check in evidence.checks)
             if evidence and not state.taken and (silent or (evidence.review and evidence.review.missing)):
@@ -79,21 +82,33 @@ async def resume(journal: Journal, checkout: Checkout | None, run_id: str) -> No
 
 async def say(journal: Journal, checkout: Checkout | None, run_id: str, text: str, *, now: bool = False) -> None:
     check_text(text, "message")
+    await _post(journal, checkout, run_id, Say(text, now))
+
+
+async def allow(journal: Journal, checkout: Checkout | None, run_id: str, commands: list[str]) -> None:
+    """Let editing agents run these for the rest of the run, and tell the agent to go on."""
+    if not commands:
+        raise AicodeError(f"No agent of run {run_id} was refused a command.")
+    text = "\n".join(["You may now run these commands. Go on with the task.", *commands])
+    await _post(journal, checkout, run_id, Say(text, now=True, allow=commands))
+
+
+async def _post(journal: Journal, checkout: Checkout | None, run_id: str, command: Say) -> None:
     posted = None
     if (await look(journal, run_id)).state.status in LIVE:
-        posted = await journal.post(run_id, Say(text, now))
+        posted = await journal.post(run_id, command)
         if (await look(journal, run_id)).state.status in LIVE:  # a runner looks once more after it says it has ended
             return
     try:
         async with hold(journal, run_id) as held:
             held.needs_checkpoints()
             held.settle_in(checkout)
-            posted = posted or await journal.post(run_id, Say(text, now))
+            posted = posted or await journal.post(run_id, command)
             if held.state.handled < posted:
                 await held.launch()
     except Busy:
         if not posted:
-            await say(journal, checkout, run_id, text, now=now)
+            await _post(journal, checkout, run_id, command)
 
 
 async def rewind(journal: Journal, checkout: Checkout | None, run_id: str, step_name: str) -> Step:

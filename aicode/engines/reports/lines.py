@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from aicode.engines.checks.evidence import CheckEvidence, Evidence
+from aicode.engines.runs.costs import dollars
 from aicode.engines.runs.events import Ended
 from aicode.engines.runs.state import LIVE, State, Step
-from aicode.text import counted, duration, listed
+from aicode.text import counted, duration, listed, visible
 
 Tone = Literal["good", "bad", "doubt", "busy", "info", "detail"]
 MARKS: dict[Tone, str] = {"good": "✓", "bad": "✗", "doubt": "!", "busy": "●", "info": "·", "detail": " "}
@@ -36,9 +37,16 @@ def headline(state: State) -> Line:
 def step_line(step: Step, state: State) -> Line:
     label = f"{step.name}{step.agent and f' · {step.agent}'}"
     if step.status == "running":
-        return Line("busy", label) if state.status in LIVE else Line("info", f"{label}: interrupted")
+        return (
+            Line("busy", f"{label}{step.summary and f': {step.summary}'}")
+            if state.status in LIVE
+            else Line("info", f"{label}: interrupted")
+        )
     ended = Ended(step.name, step.kind, step.status, step.ok, step.summary, (step.ended or step.started) - step.started)
     tone, text = ended_line(ended)
+    if step.usage and (tokens := step.usage.input_tokens + step.usage.output_tokens):
+        cost = "cost unknown" if step.usage.cost_usd is None else dollars(step.usage.cost_usd)
+        text += f", {tokens:,} tokens, {cost}"
     return Line(tone, f"{label}: {text}")
 
 
@@ -66,7 +74,10 @@ def evidence_lines(state: State, evidence: Evidence | None) -> Iterator[Line]:
         yield Line(
             "doubt", f"Written in a submodule or a dependency, so left out of the change: {listed(state.outside)}."
         )
+    yield from (Line("doubt", f"An agent was not allowed to run: {visible(command)}") for command in state.refused)
     yield from (Line("info", note) for note in state.notes)
+    if state.spending:
+        yield Line("info", f"{state.spending}.")
 
 
 def next_moves(state: State, evidence: Evidence | None) -> list[str]:

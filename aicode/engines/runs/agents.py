@@ -6,13 +6,14 @@ from contextlib import asynccontextmanager
 
 from msgspec import Struct
 
-from aicode.engines.agents.interface import Failure, Notice
+from aicode.engines.agents.interface import Failure, Notice, Reply
 from aicode.engines.agents.replies import last_fit
 from aicode.engines.checks.evidence import SEVERITIES, Finding, Review
 from aicode.engines.processes.waiting import in_thread, to_the_end
-from aicode.engines.runs.attempt import attempt
+from aicode.engines.runs.attempt import Attempt
 from aicode.engines.runs.briefing import Answer
 from aicode.engines.runs.inbox import ask_user
+from aicode.engines.runs.relay import Relay, Work
 from aicode.engines.runs.run import Halt, Run
 from aicode.engines.runs.state import Question, Step
 from aicode.engines.workspace.loan import lend
@@ -39,7 +40,7 @@ _ASK_AGAIN = (
 
 
 class AgentFailed(Halt):
-    pass
+    """No agent was able to carry out a step."""
 
 
 class Edited(Struct, frozen=True):
@@ -60,70 +61,69 @@ class _Ending(Struct, forbid_unknown_fields=True):
 async def edit(run: Run, name: str, agent: str, values: Mapping[str, str] = {}) -> Edited:
     """Let an agent change the files. If it asks a question, wait for the answer and let it go on."""
 
-    async def work(step: Step) -> Answer:
-        step.conversation = step.conversation or _conversation_of(run, agent)
+    async def work(step: Step, patience: float) -> Answer:
+        step.conversation = step.conversation or _conversation_of(run, step.agent)
         try:
-            outcome = await attempt(run, step, run.workspace, values)
+            return _answer(await Attempt(run, step, run.workspace, patience).ask(values))
         finally:
             await to_the_end(_keep_edits(run, step))
-        return _failed(step, outcome) if isinstance(outcome, Failure) else Answer(outcome.text)
 
     while True:
-        step = await _next_step(run, name, agent, edits=True)
-        text = _text(step, await run.step(step, Answer, work))
-        ending = last_fit(text, _Ending) or _Ending()
-        run.heard = (run.recorded(step.key) or step).heard
+        step, answer = await _insist(Relay(run, name, agent, edits=True), work)
+        ending = last_fit(answer.text, _Ending) or _Ending()
+        run.heard = step.heard
         if not ending.question.strip(". "):  # three dots are the prompt's own example, echoed
-            return Edited(text, ending.answer if ending.answer.strip(". ") else "")
+            return Edited(answer.text, ending.answer if ending.answer.strip(". ") else "")
         await ask_user(run, "question", Question(ending.question))
 
 
 async def consult(run: Run, name: str, agent: str, values: Mapping[str, str] = {}) -> str:
     """Ask an agent, which may read and not write."""
 
-    async def work(step: Step) -> Answer:
+    async def work(step: Step, patience: float) -> Answer:
         async with _read_only(run, step, aside=False) as workspace:
-            outcome = await attempt(run, step, workspace, values)
-        return _failed(step, outcome) if isinstance(outcome, Failure) else Answer(outcome.text)
+            return _answer(await Attempt(run, step, workspace, patience).ask(values))
 
-    step = await _next_step(run, name, agent)
-    return _text(step, await run.step(step, Answer, work))
+    _, answer = await _insist(Relay(run, name, agent, edits=False), work)
+    return answer.text
 
 
 async def review(run: Run, agent: str, values: Mapping[str, str], *, aside: bool = False) -> Review:
     """With `aside`, the reviewer reads a copy of the files, so that checks can run meanwhile."""
 
-    async def work(step: Step) -> Answer:
+    async def work(step: Step, patience: float) -> Answer:
         async with _read_only(run, step, aside=aside) as workspace:
             for reminder in ("", _ASK_AGAIN):
-                outcome = await attempt(run, step, workspace, values, REVIEW_SCHEMA, reminder)
+                outcome = await Attempt(run, step, workspace, patience, REVIEW_SCHEMA).ask(values, reminder)
                 if isinstance(outcome, Failure):
-                    return _failed(step, outcome)
+                    return _answer(outcome)
                 if verdict := last_fit(outcome.text, _Findings):
-                    severities = [finding.severity for finding in verdict.findings]
-                    counts = [f"{severities.count(severity)} {severity}" for severity in SEVERITIES]
-                    step.summary = ", ".join(count for count in counts if count[0] != "0") or "approved"
-                    step.ok = "BLOCK" not in severities
-                    for finding in verdict.findings:
-                        await run.emit(step, Notice(str(finding)))
+                    await _report(run, step, verdict.findings)
                     return Answer(outcome.text, verdict.findings)
         step.ok, step.summary = False, "no verdict"
         return Answer()
 
-    return review_from(agent, await run.step(await _next_step(run, "review", agent), Answer, work))
+    relay = Relay(run, "review", agent, edits=False, aside=aside)
+    if not (done := await relay.carry_out(work)):
+        return Review(missing=relay.excuses.rstrip("."))
+    step, answer = done
+    if answer.findings is None:
+        return Review(missing=f"the review by {step.agent} gave no verdict")
+    return Review(answer.findings)
 
 
-def review_from(agent: str, answer: Answer) -> Review:
-    if answer.findings is not None:
-        return Review(answer.findings)
-    return Review(
-        missing=f"the review by {agent} {f'failed: {answer.failure.message}' if answer.failure else 'gave no verdict'}"
-    )
+async def _insist(relay: Relay, work: Work) -> tuple[Step, Answer]:
+    if not (done := await relay.carry_out(work)):
+        raise AgentFailed(relay.excuses)
+    return done
 
 
-async def _next_step(run: Run, name: str, agent: str, *, edits: bool = False) -> Step:
-    await run.catch_up()
-    return Step(key=run.key(name), name=name, kind="agent", agent=agent, edits=edits)
+async def _report(run: Run, step: Step, findings: list[Finding]) -> None:
+    severities = [finding.severity for finding in findings]
+    counts = [f"{severities.count(severity)} {severity}" for severity in SEVERITIES if severity in severities]
+    step.ok, step.summary = "BLOCK" not in severities, ", ".join(counts) or "approved"
+    for finding in findings:
+        await run.emit(step, Notice(str(finding)))
 
 
 def _conversation_of(run: Run, agent: str) -> str | None:
@@ -131,15 +131,8 @@ def _conversation_of(run: Run, agent: str) -> str | None:
     return next((step.conversation for step in own if step.id > run.state.forget_before), None)
 
 
-def _failed(step: Step, failure: Failure) -> Answer:
-    step.status, step.summary = "failed", failure.message
-    return Answer(failure=failure)
-
-
-def _text(step: Step, answer: Answer) -> str:
-    if answer.failure:
-        raise AgentFailed(f"{step.agent} could not {step.name.replace('-', ' ')}: {answer.failure.message}")
-    return answer.text
+def _answer(outcome: Reply | Failure) -> Answer:
+    return Answer(failure=outcome) if isinstance(outcome, Failure) else Answer(outcome.text)
 
 
 async def _keep_edits(run: Run, step: Step) -> None:

@@ -5,17 +5,17 @@ from collections.abc import Mapping
 from msgspec import Struct
 
 from aicode.config import templates
-from aicode.engines.agents.interface import Failure
+from aicode.engines.agents.interface import Failure, Text, ToolCall
 from aicode.engines.checks.evidence import Finding
 from aicode.engines.processes.waiting import in_thread
 from aicode.engines.runs.plan import Plan
 from aicode.engines.runs.run import Run
 from aicode.engines.runs.state import Step
-from aicode.text import clip, listed
+from aicode.text import clip, listed, one_line
 
 _DIFF_LIMIT = 300_000
-_FILE_DIFF_LIMIT = 60_000
 _REPEATED_TASK_LIMIT = 4000
+_TOLD = ("done", "failed")
 
 
 class Answer(Struct, frozen=True):
@@ -24,10 +24,6 @@ class Answer(Struct, frozen=True):
     text: str = ""
     findings: list[Finding] | None = None
     failure: Failure | None = None
-
-
-def allowed_commands(plan: Plan) -> list[str]:
-    return list(dict.fromkeys([*(check.run for check in plan.checks), *plan.allow]))
 
 
 def opening_prompt(plan: Plan, name: str, values: Mapping[str, str]) -> str:
@@ -39,10 +35,14 @@ def opening_prompt(plan: Plan, name: str, values: Mapping[str, str]) -> str:
 async def prompt(run: Run, step: Step, values: Mapping[str, str]) -> str:
     context = await _context(run, step)
     values = {"context": "".join(f"\n{part}\n" for part in context), **values}
-    if step.conversation and len(run.plan.task) > _REPEATED_TASK_LIMIT:
+    knows_task = step.conversation and any(
+        other.ok and other.conversation == step.conversation for other in run.steps if other is not step
+    )
+    if knows_task and len(run.plan.task) > _REPEATED_TASK_LIMIT:
         values["task"] = "(as given earlier in this conversation)"
     if "diff" in templates.places(_template(run.plan, step.name)):
-        values["diff"] = await in_thread(_diff, run)
+        patch = await in_thread(run.store.patch, run.state.review_base or run.state.base, run.head)
+        values["diff"] = fit_diff(patch.decode(errors="replace"), _DIFF_LIMIT)
     return opening_prompt(run.plan, step.name, values)
 
 
@@ -54,17 +54,19 @@ async def _context(run: Run, step: Step) -> list[str]:
     parts = []
     if run.plan.folder:
         parts.append(f"The user works in {run.plan.folder}/, and you start there. Other paths are from the top.")
-    earlier = [other for other in run.steps if other.is_work and other.id < step.id and other.status == "done"]
+    earlier = [other for other in run.steps if other.is_work and other.id < step.id and other.status in _TOLD]
     for other in earlier:
-        if other.name == "plan" and not step.conversation:
+        if other.name == "plan" and other.ok and not step.conversation:
             parts.append(f"<plan>\n{(await run.journal.result(other, Answer)).text}\n</plan>")
-    if step.edits and not step.conversation and (story := await _story(run, earlier)):
+    witnessed = max((other.id for other in earlier if other.conversation == step.conversation), default=0)
+    unseen = [other for other in earlier if other.edits and (not step.conversation or other.id > witnessed)]
+    if step.edits and (unseen or not step.conversation) and (story := await _story(run, unseen)):
         parts.append(f"<work-so-far>\n{story}\n</work-so-far>")
     if step.edits and step.after != step.before:
         partial = listed(run.store.changed_paths(step.before, step.after), 30)
         parts.append(f"This step was interrupted. Its edits so far are in place, in: {partial}.")
-    if step.conversation and earlier and earlier[-1].kind == "manual":
-        parts.append("The user has edited files by hand since your last reply. Keep their edits.")
+    if step.edits and step.conversation and earlier and earlier[-1].status == "failed":
+        parts.append("The last attempt at this step was cut short. Go on from the files as they are.")
     if messages := run.journal.secrets.reveal(run.state.messages):
         tagged = "\n".join(f"<message>\n{message}\n</message>" for message in messages)
         parts.append(f"The user has added to the task, and a later message outranks an earlier one:\n{tagged}")
@@ -72,22 +74,38 @@ async def _context(run: Run, step: Step) -> list[str]:
 
 
 async def _story(run: Run, earlier: list[Step]) -> str:
-    """Stands in for a conversation that this agent does not have."""
+    """What happened outside this agent's conversation."""
     lines = []
-    for step in [step for step in earlier if step.edits and step.id > run.state.forget_before][-5:]:
-        said = (await run.journal.result(step, Answer)).text if step.kind == "agent" else "Keep these edits."
+    for step in [step for step in earlier if step.id > run.state.forget_before][-5:]:
+        said = "Keep these edits." if step.kind == "manual" else (await run.journal.result(step, Answer)).text
+        if step.status == "failed":
+            said = f"It stopped before it had finished, and its edits are in place.\n{await _last_moves(run, step)}"
         lines.append(f"{step.name} by {'the user' if step.kind == 'manual' else step.agent}: {clip(said, 1500)}")
     if changed := run.changed_files:
         lines.append(f"Files changed so far: {listed(changed, 30)}")
     return "\n".join(lines)
 
 
-def _diff(run: Run) -> str:
+async def _last_moves(run: Run, step: Step) -> str:
+    await run.log.flush()
+    after, moves = await run.journal.tail(run.state.id, 30_000, step.id), []
+    for entry in await run.journal.events(run.state.id, after, step.id, limit=-1):
+        match entry.event:
+            case Text(text):
+                moves.append(text)
+            case ToolCall(_, tool, detail):
+                moves.append(f"\n[{tool}: {one_line(detail, 200)}]\n")
+    return "".join(moves).strip()
+
+
+def fit_diff(patch: str, limit: int) -> str:
     """One huge file, such as a lock file, must not crowd out the rest. Whatever is cut is said to be."""
-    patch = run.store.patch(run.state.review_base or run.state.base, run.head).decode(errors="replace")
-    if len(patch) <= _DIFF_LIMIT:
+    if len(patch) <= limit:
         return patch
     files = [f"diff --git {part}" for part in f"\n{patch}".split("\ndiff --git ")[1:]]
-    share = min(_FILE_DIFF_LIMIT, max(200, _DIFF_LIMIT // len(files)))
+    left, shares = limit, {}
+    for rank, file in enumerate(sorted(files, key=len)):  # what a short one does not use goes to the longer ones
+        shares[file] = max(200, left // (len(files) - rank))
+        left -= min(len(file), shares[file])
     heading = "This diff is too long to give whole. Where a part is left out, read the file.\n"
-    return heading + clip("\n".join(clip(file, share) for file in files), _DIFF_LIMIT)
+    return heading + clip("\n".join(clip(file, shares[file]) for file in files), limit + limit // 10)

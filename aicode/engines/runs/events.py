@@ -49,3 +49,5 @@ class Say(Struct, frozen=True, tag="say"):
     text: str
     now: bool = False
     """Interrupt the agent that is working."""
+    allow: list[str] = []
+    """Commands that editing agents may run from now on."""

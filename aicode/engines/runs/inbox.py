@@ -1,9 +1,12 @@
 """What the user says to a run: steering, and answers to its questions."""
 
 import asyncio
+from collections.abc import Callable
 
+from aicode.engines.agents.interface import Notice
 from aicode.engines.processes.waiting import to_the_end
 from aicode.engines.runs.events import Asked, Said, Say
+from aicode.engines.runs.locks import is_attended
 from aicode.engines.runs.run import Run
 from aicode.engines.runs.state import Question, Step
 from aicode.text import one_line
@@ -19,6 +22,8 @@ class Declined(Exception):
 async def listen(run: Run) -> bool:
     """Take in what the user has said. True if they want the working agent interrupted."""
     commands = await run.journal.commands(run.state.id, run.state.handled)
+    if run.state.question:  # what comes now is its answer
+        return False
     for number, command in commands:
         await _take(run, number, command, command.text)
     return any(command.now for _, command in commands)
@@ -33,37 +38,68 @@ async def ask_user(run: Run, name: str, question: Question, *, no_ends_run: bool
     """Wait for the user. True for a plain yes; what is neither yes nor no goes on to the agents as a message."""
 
     async def wait(step: Step) -> bool:
-        await listen(run)  # what was said before the question does not answer it
         await run.put_files_at(run.head)
-        await run.emit(step, Asked(question.text, question.yes_or_no))
-        await _show(run, question)
-        while not (commands := await run.journal.commands(run.state.id, run.state.handled)):
-            await asyncio.sleep(_POLL_SECONDS)
-        number, command = commands[0]
-        word = _WORDS.get(command.text.strip().lower().rstrip(".!")) if question.yes_or_no else None
-        message = command.text if question.yes_or_no else f"You asked: {question.text}\nThe answer: {command.text}"
-        await _take(run, number, command, message if word is None else None)
-        await _show(run, None)
+        word, step.summary = await _answer_to(run, step, question, lambda: True)
         await run.notice_hand_edits()
         if word is False and no_ends_run:
             raise Declined
-        step.summary = one_line(command.text, 60)
         return bool(word)
 
     return await run.step(Step(key=run.key(name), name=name, kind="question"), bool, wait)
 
 
-async def _take(run: Run, number: int, command: Say, message: str | None) -> None:
-    if number > run.state.handled:
-        run.state.handled = number
-        run.state.messages += [message] if message else []
-        await run.emit(None, Said(command.text))
-        await to_the_end(run.journal.save(run.state))
+async def permit(run: Run, step: Step, what: str) -> bool:
+    """Ask whoever is attached whether the agent may do this. With nobody there, it may not."""
+
+    def attended() -> bool:
+        return is_attended(run.state.id) or is_attended(run.state.project)
+
+    while run.state.question:
+        await asyncio.sleep(_POLL_SECONDS)
+    word = None
+    if attended():
+        word, _ = await _answer_to(run, step, Question(f"May {step.agent} do this?\n{what}", yes_or_no=True), attended)
+    if word is None and not attended():
+        await run.emit(step, Notice(f"Refused, as nobody is attached to ask: {what}"))
+    return bool(word)
 
 
-async def _show(run: Run, question: Question | None) -> None:
+async def show_waiting(run: Run, reason: str, *, question: Question | None = None, until: float | None = None) -> None:
+    """With no reason, the wait is over."""
     state = run.state
-    state.question = question
-    state.status, state.reason = ("waiting", one_line(question.text, 200)) if question else ("running", "")
+    state.status, state.reason = "waiting" if reason else "running", one_line(reason, 200)
+    state.question, state.waiting_until = question, until
     await run.log.flush()
     await run.save()
+
+
+async def _answer_to(
+    run: Run, step: Step, question: Question, keep_waiting: Callable[[], bool]
+) -> tuple[bool | None, str]:
+    await listen(run)  # what was said before the question does not answer it
+    run.state.question = question
+    try:
+        await run.emit(step, Asked(question.text, question.yes_or_no))
+        await show_waiting(run, question.text, question=question)
+        while not (commands := await run.journal.commands(run.state.id, run.state.handled)):
+            if not keep_waiting():
+                return None, ""
+            await asyncio.sleep(_POLL_SECONDS)
+        number, command = commands[0]
+        word = _WORDS.get(command.text.strip().lower().rstrip(".!")) if question.yes_or_no else None
+        message = command.text if question.yes_or_no else f"You asked: {question.text}\nThe answer: {command.text}"
+        await _take(run, number, command, message if word is None else None)
+        return word, one_line(command.text, 60)
+    finally:
+        await to_the_end(show_waiting(run, ""))
+
+
+async def _take(run: Run, number: int, command: Say, message: str | None) -> None:
+    state = run.state
+    if number > state.handled:
+        state.handled = number
+        state.messages += [message] if message else []
+        state.allowed += command.allow
+        state.refused = [refused for refused in state.refused if refused not in command.allow]
+        await run.emit(None, Said(command.text))
+        await to_the_end(run.journal.save(state))

@@ -17,7 +17,7 @@ from aicode.engines.runs.secrets import Secrets
 from aicode.engines.runs.state import State, Step
 
 T = TypeVar("T")
-FactKind = Literal["trust", "known_failure", "baseline"]
+FactKind = Literal["trust", "known_failure", "baseline", "rest"]
 
 
 class Journal:
@@ -114,8 +114,9 @@ class Journal:
         rows = await self._sql(sql, project, kind, item, time.time() - max_age)
         return _load(rows[0][0], shape) if rows else None
 
-    async def forget(self, project: str | None, kind: FactKind) -> None:
-        await self._sql("DELETE FROM facts WHERE project = coalesce(?, project) AND kind = ?", project, kind)
+    async def forget(self, project: str | None, kind: FactKind, item: str | None = None) -> None:
+        sql = "DELETE FROM facts WHERE project = coalesce(?, project) AND kind = ? AND item = coalesce(?, item)"
+        await self._sql(sql, project, kind, item)
 
     def _dump(self, value: object) -> str:
         # The standard encoder, since a file's name need not be UTF-8.

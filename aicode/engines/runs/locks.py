@@ -3,8 +3,8 @@
 import asyncio
 import fcntl
 import os
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import ExitStack, asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import ExitStack, asynccontextmanager, contextmanager
 from pathlib import Path
 
 from aicode.config.paths import data_folder
@@ -59,6 +59,25 @@ async def queue(name: str, slots: int = 1, on_wait: Callable[[], Awaitable[None]
                 on_wait = None
             await asyncio.sleep(0.02)
         yield
+
+
+@contextmanager
+def attending(run_or_project: str) -> Iterator[None]:
+    """Says that someone is here to answer questions: about one run, or any run of a project."""
+    fd = _open(f"attended-{run_or_project}")
+    try:
+        fcntl.flock(fd, fcntl.LOCK_SH)
+        yield
+    finally:
+        os.close(fd)
+
+
+def is_attended(run_or_project: str) -> bool:
+    fd = _open(f"attended-{run_or_project}")
+    try:
+        return not _try(fd, fcntl.LOCK_EX) and _try(fd, fcntl.LOCK_SH)  # or another runner was only looking too
+    finally:
+        os.close(fd)
 
 
 def _open(name: str) -> int:

@@ -46,7 +46,10 @@ async def rescue(run: Run) -> None:
 async def reopen_last_step(run: Run) -> None:
     """The step that stopped the turn is tried again, on top of any edits that the user has made since."""
     steps = [step for step in run.this_turn if step.kind == "agent" or step.edits]
-    if not steps or (last := max(steps, key=lambda step: (step.kind != "manual", step.id))).status == "done":
+    if not steps or (last := max(steps, key=lambda step: (step.kind != "manual", step.id))).status in (
+        "done",
+        "failed",
+    ):
         return
     last.status = "interrupted"
     if last.edits and run.by_hand:

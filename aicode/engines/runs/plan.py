@@ -11,6 +11,7 @@ from aicode.engines.checks.model import Check
 class Stage(Struct, frozen=True):
     task: str
     agent: str = ""
+    fallback: str | None = None
 
     @property
     def edits(self) -> bool:
@@ -20,6 +21,11 @@ class Stage(Struct, frozen=True):
         return f"{self.task} ({self.agent})" if self.agent else self.task
 
 
+class Budget(Struct, frozen=True):
+    usd: float | None = None
+    tokens: int | None = None
+
+
 class Plan(Struct, frozen=True, kw_only=True):
     task: str
     folder: str
@@ -27,6 +33,11 @@ class Plan(Struct, frozen=True, kw_only=True):
     workflow: str
     stages: list[Stage]
     agents: dict[str, Agent]
+    fallbacks: dict[str, str]
+    """For an agent that fails, the one that the config names."""
+    spares: list[str]
+    """After those, any of these: ready, and approved by the user."""
+    budget: Budget
     checks: list[Check]
     prompts: dict[str, str]
     notes: list[str]

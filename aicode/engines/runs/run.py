@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from aicode.engines.agents.interface import Notice
 from aicode.engines.processes.waiting import in_thread, to_the_end
+from aicode.engines.runs import costs
 from aicode.engines.runs.events import Ended, Event, Started
 from aicode.engines.runs.journal import Journal
 from aicode.engines.runs.log import Log
@@ -21,6 +22,7 @@ from aicode.text import counted
 
 T = TypeVar("T")
 BY_HAND = "Edited by hand"
+_FINISHED = ("done", "failed")
 
 
 class Halt(AicodeError):
@@ -39,6 +41,8 @@ class Run:
         """A checkpoint of the user's own edits, which is not a step yet."""
         self.heard = state.heard
         """How many of the user's messages an editing step has been given."""
+        self.stand_ins: dict[str, str] = {}
+        """Who has taken over each agent's editing."""
         self.cancelled = False
         self._counts: Counter[str] = Counter()
         self._ahead: set[str] = set()
@@ -46,7 +50,11 @@ class Run:
     def start_turn(self) -> None:
         self.head, self.heard = self.state.turn.start, self.state.heard
         self._counts.clear()
-        self._ahead = {step.key for step in self.this_turn if step.kind == "agent" and step.status == "done"}
+        self._ahead = {step.key for step in self.this_turn if step.kind == "agent" and step.status in _FINISHED}
+
+    @property
+    def replaying(self) -> bool:
+        return bool(self._ahead)
 
     @property
     def this_turn(self) -> list[Step]:
@@ -67,7 +75,7 @@ class Run:
         """Do `work` once: journal its result with its checkpoint, or answer from the journal."""
         self._ahead.discard(step.key)
         earlier = self.recorded(step.key)
-        if earlier and earlier.status in ("done", "failed"):
+        if earlier and earlier.status in _FINISHED:
             self.head = earlier.after if earlier.edits else self.head
             return await self.journal.result(earlier, shape)
         if step.edits:  # first, so that what is on disk while it reads `running` is always this step's own
@@ -76,7 +84,8 @@ class Run:
         try:
             result = await work(step)
         except BaseException as error:
-            step.status = "cancelled" if self.cancelled else "failed" if isinstance(error, Halt) else "interrupted"
+            failed = isinstance(error, Halt) and step.kind != "agent"  # an agent's step is taken up again
+            step.status = "cancelled" if self.cancelled else "failed" if failed else "interrupted"
             await to_the_end(self._end(step, None))
             raise
         step.status = "done" if step.status == "running" else step.status
@@ -106,8 +115,7 @@ class Run:
         state = self.state
         if replayed or not self._ahead:
             state.head, state.changed_files = self.head, self.changed_files if state.base else []
-        costs = [step.usage and step.usage.cost_usd for step in self.steps if step.kind == "agent"]
-        state.cost_usd = None if None in costs else sum(cost or 0 for cost in costs) or None
+        state.cost_usd, state.spending = costs.sum_up(self.steps, self.plan.agents)
         await self.journal.save(state)
 
     async def emit(self, step: Step | None, event: Event) -> None:

@@ -8,6 +8,7 @@ from msgspec import Struct, field
 from aicode.config.paths import data_folder
 from aicode.engines.agents.interface import Usage
 from aicode.engines.checks.evidence import Evidence, Review, Verdict
+from aicode.engines.runs.plan import Budget
 from aicode.engines.workspace.store import Store
 from aicode.engines.workspace.workspace import Workspace
 
@@ -99,6 +100,12 @@ class State(Struct, kw_only=True):
     status: Status = "running"
     reason: str = ""
     question: Question | None = None
+    waiting_until: float | None = None
+    budget: Budget = Budget()
+    refused: list[str] = []
+    """Commands that an agent wanted to run, and was not allowed to."""
+    allowed: list[str] = []
+    """Those that the user has allowed since, for this run."""
     turn: Turn = field(default_factory=Turn)
     trial: Trial | None = None
     workspaces: int = 0
@@ -119,6 +126,9 @@ class State(Struct, kw_only=True):
     notes: list[str] = []
     checks: dict[str, bool] = {}
     cost_usd: float | None = None
+    """None while that of any step is unknown."""
+    spending: str = ""
+    """Tokens and dollars, in words."""
     handled: int = 0
     """The last command that was taken in."""
     messages: list[str] = []
