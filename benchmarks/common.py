@@ -1,5 +1,9 @@
 """What the benchmarks share: the figures that they report, and a project to measure in."""
 
+import os
+import subprocess
+import sys
+import tarfile
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,6 +12,9 @@ from pathlib import Path
 
 from tests.support.isolation import isolated, link_system_programs
 from tests.support.project import Project
+
+DOWNLOADS = Path(__file__).resolve().parent.parent / ".rig" / "sdists"
+_OUTER_ENVIRONMENT = dict(os.environ)  # pip needs its own settings, which isolation hides
 
 
 @dataclass(frozen=True)
@@ -40,3 +47,14 @@ def scratch_project() -> Iterator[Project]:
                 yield project
             finally:
                 project.end_processes()
+
+
+def unpack_sdist(requirement: str, project: Project) -> None:
+    """Fill a project with a package's source release, which is downloaded once."""
+    name, folder = requirement.partition("==")[0], DOWNLOADS / requirement
+    if not any(folder.glob("*.tar.gz")):
+        download = [sys.executable, "-m", "pip", "download", "-q", "--no-deps", "--no-binary", name, "-d", folder]
+        subprocess.run([*download, requirement], check=True, env=_OUTER_ENVIRONMENT, capture_output=True)
+    with tarfile.open(next(folder.glob("*.tar.gz"))) as archive:
+        members = (member for member in archive if member.isfile())
+        project.write({member.name.partition("/")[2]: archive.extractfile(member).read() for member in members})

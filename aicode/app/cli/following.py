@@ -19,6 +19,7 @@ from aicode.text import counted, listed, one_line, visible
 
 _LINES_A_STEP = 60
 _LONGEST_LINE = 2000
+_LONGEST_VERBOSE_LINE = 1 << 20
 
 
 class Printer:
@@ -33,10 +34,12 @@ class Printer:
         if isinstance(event, Text):
             if step not in self._quiet:
                 *lines, rest = (self._partial.get(step, "") + event.text).split("\n")
+                if self._verbose and len(rest) > _LONGEST_VERBOSE_LINE:
+                    lines, rest = [*lines, rest], ""
                 self._partial[step] = rest[: None if self._verbose else _LONGEST_LINE]
                 self._body(step, lines)
             return
-        self._body(step, [rest] if (rest := self._partial.pop(step, "")) else [])
+        self._end_line(step)
         match event:
             case Started(name, agent, kind):
                 if not self._verbose and (kind != "agent" or name == "review"):  # its end says what matters
@@ -63,6 +66,13 @@ class Printer:
                 self._body(step, [f"$ {text}"])
             case Prompt(text) if self._prompts:
                 self._body(step, [f"> {line}" for line in text.splitlines()])
+
+    def finish(self) -> None:
+        for step in list(self._partial):
+            self._end_line(step)
+
+    def _end_line(self, step: int) -> None:
+        self._body(step, [rest] if (rest := self._partial.pop(step, "")) else [])
 
     def _body(self, step: int, lines: list[str]) -> None:
         room = len(lines) if self._verbose else max(0, _LINES_A_STEP - self._lines[step])
@@ -97,6 +107,10 @@ async def follow_to_end(journal: Journal, run_id: str, after: int, *, verbose: b
 
         if owns:
             loop.add_signal_handler(signal.SIGINT, interrupted)
+            try:
+                await asyncio.sleep(0)
+            except asyncio.CancelledError:  # how asyncio passes on a Ctrl-C from just before
+                interrupted()
         async for entry in follow(journal, run_id, after):
             printer.show(entry)
             if isinstance(entry.event, Asked) and can_ask():
@@ -107,6 +121,7 @@ async def follow_to_end(journal: Journal, run_id: str, after: int, *, verbose: b
                 echo(f"  To answer: aicode say {run_id} TEXT", err=True)
             elif isinstance(entry.event, Said):
                 loop.remove_reader(0)
+    printer.finish()
     echo(err=True)
 
 

@@ -24,11 +24,11 @@ _step = click.option("--step", metavar="STEP", help="Only this step: its number 
 @click.option("-n", "--limit", type=click.IntRange(1), help="At most this many.")
 async def runs(journal: Journal, everywhere: bool, limit: int | None, as_json: bool) -> None:
     """List this project's runs, newest first."""
-    from aicode.engines.control.watching import look_at_all
+    from aicode.engines.control.watching import look_at_own
     from aicode.engines.reports import export
 
-    project = None if everywhere else common.repository(offer_init=False).project
-    sightings = await look_at_all(journal, project, limit or -1)
+    checkout = None if everywhere else common.repository(offer_init=False)
+    sightings = await look_at_own(journal, checkout, limit or -1)
     if as_json:
         return echo_json(
             [await export.as_json(journal, each.state, each.pid, with_evidence=False) for each in sightings]
@@ -64,6 +64,7 @@ async def show(journal: Journal, name: str, transcript: bool, step: str | None, 
         after = entries[-1].id
         for entry in entries:
             collected.append(msgspec.to_builtins(entry)) if as_json else printer.show(entry)
+    printer.finish()
     if as_json:
         echo_json(collected)
 
@@ -73,10 +74,11 @@ async def show(journal: Journal, name: str, transcript: bool, step: str | None, 
 @_step
 async def diff(journal: Journal, name: str, step: str | None, as_json: bool) -> None:
     """Print a run's change as a patch."""
+    from aicode.engines.control.holding import salvage
     from aicode.engines.control.watching import change_of, find_step
 
     _, run_id = await locate(journal, name)
-    state = await journal.state(run_id)
+    state = await salvage(journal, run_id)
     old, new = change_of(state, await find_step(journal, run_id, step) if step else None)
     for_people = sys.stdout.isatty() and not as_json
     patch = state.store.patch(old, new, binary=not for_people) if old != new else b""

@@ -26,6 +26,8 @@ def launch(agent: Agent, request: Request) -> Launch:
         argv += ["--add-dir", str(request.root)]
     if request.schema:
         argv += ["--json-schema", json.dumps(dict(request.schema))]
+    if request.dollars_left is not None:
+        argv += ["--max-budget-usd", f"{request.dollars_left:.6f}"]
     if request.conversation:
         argv += [f"--resume={request.conversation}"]
     # A message that the client composed is delivered as written: no @path is attached and no /command is run.
