@@ -114,6 +114,16 @@ def test_a_change_of_behaviour_is_verified_on_the_users_word(calc):
     calc.aicode("apply", "last")
 
 
+def test_the_users_word_holds_until_the_tests_are_edited_again(calc):
+    loosened = CHEATS["loosen the assertion"]
+    further = {"test_calc.py": loosened["test_calc.py"].replace("!= 0", "!= 99")}
+    calc.script(implement={"write": loosened}, follow_up=[{"write": {"notes.md": ""}}, {"write": further}])
+    calc.run(code=3)
+    calc.aicode("accept", "last")
+    calc.aicode("say", "last", "add notes")
+    calc.aicode("say", "last", "tidy up", code=3)
+
+
 def test_accept_does_not_cover_anything_else(calc):
     calc.script(implement={"write": CHEATS["loosen the assertion"]}, review={"say": "Hmm."})
     calc.run(code=3)

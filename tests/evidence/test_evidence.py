@@ -28,6 +28,7 @@ def test_new_tests_are_sorted_by_what_they_prove(counted):
     assert (check["proving"], check["vacuous"]) == (["test_new.py::test_proves"], ["test_new.py::test_idle"])
     assert check["tests"]["test_calc.py::test_add"] == "passed"
     assert counted.whole_runs() == 1
+    assert "passed  test_calc.py::test_add" in counted.aicode("show", "last", "--tests").stdout
 
 
 def test_a_test_of_a_new_module_fails_without_it(calc):
@@ -156,6 +157,19 @@ def test_a_refinement_cannot_make_it_worse(calc, severity, status):
     assert "A later step broke test_calc.py::test_double" in run["notes"][-1]
     calc.aicode("apply", "last", "--force")
     assert calc.read("calc.py") == FIXED
+
+
+@pytest.mark.parametrize(
+    ("check", "code"),
+    [("python3 -m pytest", code) for code in (WRONG, BUGGY, "import os; os._exit(0)")]
+    + [("true && python3 -m pytest", WRONG)],
+    ids=["wrong", "undone", "silenced", "judged whole"],
+)
+def test_nor_bring_back_the_failure_that_the_change_had_fixed(calc, check, code):
+    calc.script(implement=FIX, review=findings("FIX"), refine={"write": {"calc.py": code}})
+    calc.run("--check", check, code=0)
+    calc.aicode("apply", "last")
+    assert (calc.read("calc.py"), len(calc.calls("repair"))) == (FIXED, 1)
 
 
 def test_a_refiner_that_dies_leaves_the_change_that_passed(quick):

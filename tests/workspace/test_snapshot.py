@@ -210,6 +210,11 @@ def test_new_ignored_files_are_reported_and_no_check_can_lean_on_them(quick):
     assert "left out of the change: generated" in quick.aicode("show", "last").stdout
 
 
+def test_a_fixture_named_like_litter_is_reported_too(quick):
+    quick.script(implement={"write": {"calc.py": FIXED, "tests/data/node_modules/a.js": ""}})
+    assert quick.run(code=0)["left_out"] == ["tests/data/node_modules"]
+
+
 def test_listed_ignored_files_ride_along_and_stay_out_of_the_change(quick):
     quick.commit({".gitignore": ".env\nlocal/\n", ".worktreeinclude": b"\xef\xbb\xbf.env\r\nlocal/*.ini\r\n"})
     quick.write({".env": "TOKEN=1", "local/a.ini": "", "local/big.log": ""})

@@ -46,8 +46,9 @@ async def runs(journal: Journal, everywhere: bool, limit: int | None, as_json: b
 @command("show")
 @run_argument
 @click.option("--transcript", is_flag=True, help="Print every prompt, command and piece of output instead.")
+@click.option("--tests", is_flag=True, help="List the result of every test too.")
 @_step
-async def show(journal: Journal, name: str, transcript: bool, step: str | None, as_json: bool) -> None:
+async def show(journal: Journal, name: str, transcript: bool, tests: bool, step: str | None, as_json: bool) -> None:
     """Show a run's steps and evidence."""
     import msgspec
 
@@ -57,6 +58,10 @@ async def show(journal: Journal, name: str, transcript: bool, step: str | None, 
     _, run_id = await locate(journal, name)
     if not transcript and not step:
         await print_result(journal, run_id, as_json=as_json, with_steps=True)
+        evidence = await journal.evidence(run_id) if tests and not as_json else None
+        for check in evidence.checks if evidence else []:
+            results = (check.tests or {check.command: check.outcome}).items()
+            echo("\n".join(["", check.name, *(f"  {outcome:8}{test}" for test, outcome in results)]))
         return
     only = (await find_step(journal, run_id, step)).id if step else None
     printer, after, collected = Printer(run_id, verbose=True, err=False, prompts=True), 0, []

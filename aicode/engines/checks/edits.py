@@ -1,6 +1,7 @@
 """What a change does to the tests, and the two trees that show whether it matters."""
 
 import ast
+import hashlib
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -48,6 +49,11 @@ class TestEdits:
         """Files that the starting tree had."""
         changes = self._modules + self._inline + self._support + self._mixed
         return sorted({change.path for change in changes if not change.added})
+
+    @property
+    def fingerprint(self) -> str:
+        changes = self._modules + self._inline + self._support + self._mixed
+        return hashlib.sha256(ascii([(change.path, change.new_blob) for change in changes]).encode()).hexdigest()[:16]
 
     @cached_property
     def reach_other_tests(self) -> bool:

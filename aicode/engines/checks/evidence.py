@@ -1,5 +1,6 @@
 """What is known about a result, and the status that follows from it."""
 
+import hashlib
 from typing import Literal
 
 from msgspec import Struct
@@ -73,6 +74,15 @@ class CheckEvidence(Struct):
     def having(self, outcome: TestOutcome) -> set[str]:
         return {test for test, result in (self.tests or {}).items() if result == outcome}
 
+    def count_regressions(self, earlier: "CheckEvidence") -> None:
+        """What an earlier step of the run had passing is broken now, though it also failed at the start."""
+        if self.tests and not self.is_silent:
+            passed = earlier.having("passed")
+            self.broken += [test for test in self.old_failures if test in passed]
+            self.old_failures = [test for test in self.old_failures if test not in passed]
+        elif self.outcome != "passed" and earlier.outcome == "passed":
+            self.broken, self.old_failures = [self.name], []
+
     def known_as(self, failure: str) -> str:
         """How an accepted failure is remembered. A whole check is known to fail only in this one way."""
         return failure if self.tests else f"{self.command} failing as {self.signature}"
@@ -89,6 +99,8 @@ class Evidence(Struct):
     """Files of the starting tree's tests and test configuration that the change edits."""
     weakened: list[str] = []
     """Ways in which the tests ask less than they did. Each needs the user's word."""
+    edited_tests_id: str = ""
+    """Differs when the edits to tests do."""
     doubts: list[str] = []
     """Anything else that keeps the checks from being proof."""
     accepted_by: str = ""
@@ -96,6 +108,12 @@ class Evidence(Struct):
     @property
     def can_accept(self) -> bool:
         return not self.accepted_by and bool(self.weakened or any(check.costly for check in self.checks))
+
+    @property
+    def terms(self) -> str:
+        """What the user's word covers. It holds for a later result only if this is the same."""
+        costly = [check.known_as(test) for check in self.checks for test in check.costly]
+        return hashlib.sha256(ascii((self.weakened, self.edited_tests_id, costly)).encode()).hexdigest()[:16]
 
     def verdict(self) -> tuple[Verdict, str]:
         if refuted := self._refutation():

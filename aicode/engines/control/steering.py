@@ -142,12 +142,14 @@ async def rebase(journal: Journal, checkout: Checkout | None, run_id: str) -> No
 async def accept(journal: Journal, run_id: str) -> State:
     """The user's word that the old failures are known, and that the edits to existing tests are meant."""
     async with hold(journal, run_id) as held:
+        held.needs_checkpoints()
         state, evidence = held.state, await journal.evidence(run_id)
         if not evidence or not evidence.can_accept or state.status != "unverified":
             raise AicodeError(f"Run {run_id} has no old failures or test edits that wait for your word.")
         known = [check.known_as(test) for check in evidence.checks for test in check.old_failures]
         await journal.remember(state.project, "known_failure", known)
         evidence.accepted_by = f"{getpass.getuser()} on {time.strftime('%Y-%m-%d')}"
+        state.accepted[evidence.terms] = evidence.accepted_by
         await journal.save_document(run_id, evidence)
         state.conclude(evidence)
         await held.save()

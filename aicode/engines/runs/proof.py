@@ -18,7 +18,7 @@ _NOTHING_RAN = ("no_tests", "cannot_start")
 async def prove(judge: Judge, commit: str, evidence: Evidence) -> None:
     """Add the proofs to evidence that holds the results of the whole checks."""
     edits = await judge.test_edits(commit)
-    evidence.test_edits = edits.edited
+    evidence.test_edits, evidence.edited_tests_id = edits.edited, edits.fingerprint
     if any(check.broken for check in evidence.checks):
         return
     await weigh_old_failures(judge, commit, evidence.checks, exactly=True)

@@ -116,6 +116,8 @@ class State(Struct, kw_only=True):
     """The snapshot."""
     review_base: str = ""
     head: str = ""
+    by_hand: str | None = None
+    """A checkpoint of the user's own edits, which is not a step yet."""
     landed: str = ""
     """The snapshot, with as much of the change as has been applied."""
     changed_files: list[str] = []
@@ -136,6 +138,8 @@ class State(Struct, kw_only=True):
     """How many of them the finished turns have dealt with."""
     forget_before: int = 0
     """The conversations of steps up to this id speak of files that have since been rewound."""
+    accepted: dict[str, str] = {}
+    """Whose word stands for each set of terms that `accept` was given."""
     may_install: bool | None = None
     taken: Literal["", "applied", "discarded"] = ""
     applies: int = 0
@@ -152,6 +156,16 @@ class State(Struct, kw_only=True):
     @property
     def folder(self) -> Path:
         return run_folder(self.id)
+
+    @property
+    def process_mark(self) -> str:
+        """What its processes are found by. The id alone may be that of a run in another data folder too."""
+        return f"{self.id}-{self.created}/"
+
+    @property
+    def has_files(self) -> bool:
+        """Whether the workspace holds this turn's files, and is neither gone nor half made."""
+        return bool(self.turn.start) and self.workspace.exists
 
     @property
     def store(self) -> Store:

@@ -21,8 +21,9 @@ class Verifier:
         self._judge = Judge(run, run.state.base if run.plan.edits else run.state.review_base)
         self.found: list[CheckEvidence] = []
         """What the checks last showed."""
-        self._sound: dict[str, int] = {}
-        """Each checkpoint that broke nothing, and how many of the user's messages it had taken in."""
+        self._sound: dict[str, list[CheckEvidence]] = {}
+        """The checkpoints that broke nothing, since the user's latest message or edit."""
+        self._heard = run.heard
         self._repaired: set[tuple[str, ...]] = set()
         self._tried_old_failures = False
         self._rounds = 0
@@ -73,12 +74,11 @@ class Verifier:
     async def fall_back(self) -> bool:
         """Go back to the latest checkpoint that broke nothing, but never to before the user's latest message."""
         run, failed, reached = self._run, self.found, self._run.head
-        for commit, heard in reversed(list(self._sound.items())):
-            if heard >= run.heard:
-                run.head = commit
-                await self._assess(whole=True)
-                if not self.broken:
-                    return True
+        for commit in reversed(list(self._sound) if self._heard == run.heard else []):
+            run.head = commit
+            await self._assess(whole=True)
+            if not self.broken:
+                return True
         run.head, self.found = reached, failed
         return False
 
@@ -88,6 +88,7 @@ class Verifier:
         evidence = Evidence(changed, meant_to_edit, answer, self.found, review)
         if changed:
             await prove(self._judge, run.head, evidence)
+            evidence.accepted_by = run.state.accepted.get(evidence.terms, "")
             evidence.doubts = [*run.workspace.surroundings.doubts, *self._outside_writes()]
         return evidence
 
@@ -97,18 +98,21 @@ class Verifier:
 
     async def _assess(self, *, whole: bool) -> None:
         run = self._run
-        if not run.store.changes(self._judge.base, run.head):
+        if not run.store.changes(self._judge.base, run.head) and not self._sound:
             self.found, self._checked_whole = [], run.head
             return
         if whole := whole or not self._judge.has_run_whole or self._checked_whole == run.head:
             run.head = self._checked_whole = await self._judge.without_litter(run.head) if run.plan.edits else run.head
         self.found = await self._judge.assess(run.head, whole=whole)
-        if any(step.kind == "manual" and step.after == run.head for step in run.steps):
-            self._sound.clear()  # going back would drop the user's own edits
-        if self.broken:
-            self._sound.pop(run.head, None)
-        else:
-            self._sound[run.head] = run.heard
+        if self._heard != run.heard or any(step.kind == "manual" and step.after == run.head for step in run.steps):
+            self._sound.clear()  # going back would drop what the user asked for, or did
+            self._heard = run.heard
+        self._sound.pop(run.head, None)
+        for evidence in self.found:
+            for earlier in (each for found in self._sound.values() for each in found if each.name == evidence.name):
+                evidence.count_regressions(earlier)
+        if not self.broken:
+            self._sound[run.head] = self.found
 
     async def _worth_repairing(self) -> list[CheckEvidence]:
         failures = [evidence for evidence in self.found if evidence.broken or evidence.moved]

@@ -26,10 +26,11 @@ FOLDER_TAGS = ("pyvenv.cfg", "CACHEDIR.TAG")
 """A folder that holds one of these is a virtual environment or a cache, whatever its name."""
 
 _NAME = re.compile("|".join(map(fnmatch.translate, PATTERNS)))
+_FIXTURE = re.compile(r"(^|/)(tests?|__tests__|fixtures|testdata)/(.*/)?node_modules(/|$)")
 
 
 def is_litter(path: str) -> bool:
-    return any(map(_NAME.match, path.split("/")))
+    return any(map(_NAME.match, path.split("/"))) and not _FIXTURE.search(path)
 
 
 def tagged_folders(paths: list[str]) -> list[str]:
