@@ -1,0 +1,65 @@
+"""A view with one run in hand, and the base of what acts on that run."""
+
+from collections.abc import Callable
+
+from aicode.engines.control.board import Dossier
+from aicode.engines.reports.lines import headline, next_moves
+from aicode.engines.runs.state import LIVE, Step
+from aicode.screens.view import View
+from aicode.text import one_line
+from aicode.widgets.actions import key_of
+from aicode.widgets.ink import TONES, Span, mark
+
+NO_RUN = f"There is no run yet. Press {key_of('task')} and write a task."
+
+
+class RunView(View):
+    @property
+    def run(self) -> Dossier | None:
+        raise NotImplementedError
+
+    @property
+    def step(self) -> Step | None:
+        """The one that is selected."""
+        raise NotImplementedError
+
+    @property
+    def marked(self) -> list[str]:
+        """The files to apply. None stands for all."""
+        return []
+
+    def run_hints(self) -> dict[str, str]:
+        """The keys worth offering for the run as it stands."""
+        if not (run := self.run):
+            return {}
+        say = "Answer" if run.state.question else "Steer" if run.state.status in LIVE else "Follow up"
+        moves = next_moves(run.state, run.evidence)
+        hints = dict.fromkeys([*moves, "allow", "say", "interrupt", "apply", "undo", "discard", "branch", "shell"], "")
+        return hints | {"say": say}
+
+
+class RunActions:
+    def __init__(self, view: RunView) -> None:
+        self.view, self.desk = view, view.desk
+
+    @property
+    def run(self) -> Dossier:
+        """Read it before the first `await`: the selection may move on."""
+        assert self.view.run
+        return self.view.run
+
+
+def because(obstacle: Callable[[Dossier], str]) -> Callable[[RunActions], str]:
+    return lambda actions: obstacle(actions.view.run) if actions.view.run else NO_RUN
+
+
+def banner(run: Dossier) -> list[Span]:
+    """The run's id and status, on one line."""
+    tone, text = headline(run.state)
+    status, colon, reason = text.partition(": ")
+    return [
+        mark(tone),
+        (f"{run.state.id} ", "bold"),
+        (status, f"bold {TONES[tone]}"),
+        (colon + one_line(reason, 400), ""),
+    ]

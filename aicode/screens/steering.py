@@ -1,0 +1,94 @@
+"""The actions that change a run's course."""
+
+import sys
+
+from aicode.engines.control import steering, visiting
+from aicode.engines.runs.state import LIVE
+from aicode.errors import AicodeError
+from aicode.screens import obstacles
+from aicode.screens.dialogs import Confirm, Write
+from aicode.screens.run_view import RunActions, because
+from aicode.text import plain, visible
+from aicode.widgets.ink import Paragraph, mark
+from aicode.widgets.offers import offer
+
+
+class Steering(RunActions):
+    @offer("say", unless=because(obstacles.say))
+    async def say(self) -> None:
+        state = self.run.state
+        if state.question:
+            await self._say("Answer", visible(state.question.text), "yes or no" if state.question.yes_or_no else "")
+        elif state.status in LIVE:
+            await self._say("Steer", "The next step gets your message.")
+        else:
+            await self._say("Follow up on", "The agent goes on from this result, and its work is checked again.")
+
+    @offer("interrupt", unless=because(obstacles.interrupt))
+    async def interrupt(self) -> None:
+        await self._say("Interrupt", "The agent stops now, and goes on with your message.", now=True)
+
+    async def _say(self, verb: str, about: str, placeholder: str = "", *, now: bool = False) -> None:
+        run_id, unsent = self.run.state.id, self.desk.messages
+        dialog = Write(f"{verb} run {run_id}", [Paragraph(about)], "Send", unsent.get(run_id, ""), placeholder)
+        text = await dialog.ask(self.view)
+        unsent[run_id] = dialog.box.value
+        if text is not None:
+            await steering.say(await self.desk.journal(), self.desk.checkout, run_id, text, now=now)
+            del unsent[run_id]
+            self.view.tell(f"Sent to run {run_id}.")
+
+    @offer("cancel", unless=because(obstacles.cancel))
+    async def cancel(self) -> None:
+        run_id = self.run.state.id
+        self.view.tell(f"Stopping run {run_id}…")
+        stopped = await steering.cancel(await self.desk.journal(), run_id)
+        self.view.tell(f"Stopped run {run_id}. Its work is kept." if stopped else f"Run {run_id} had already ended.")
+
+    @offer("resume", unless=because(obstacles.resume))
+    async def resume(self) -> None:
+        run_id = self.run.state.id
+        await steering.resume(await self.desk.journal(), self.desk.checkout, run_id)
+
+    @offer("allow", unless=because(obstacles.allow))
+    async def allow(self) -> None:
+        state = self.run.state
+        text = [Paragraph("Its agents may then run these, with your rights:")]
+        text += [Paragraph(visible(command), "", mark("info")) for command in state.refused]
+        if await Confirm(f"Allow for run {state.id}?", text, "Allow, and go on").ask(self.view):
+            await steering.allow(await self.desk.journal(), self.desk.checkout, state.id, state.refused)
+
+    def _cannot_rewind(self) -> str:
+        step = self.view.step
+        return because(obstacles.rewind)(self) or ("" if step and step.is_work else "Select a numbered step first.")
+
+    @offer("rewind", unless=_cannot_rewind)
+    async def rewind(self) -> None:
+        run, step = self.run, self.view.step
+        assert step
+        number = str(run.number_of(step))
+        text = (
+            f"The result goes back to how step {number}, {step.name}, left it, and is checked. No later step is lost."
+        )
+        if await Confirm(f"Rewind run {run.state.id}?", [Paragraph(text)], "Rewind").ask(self.view):
+            await steering.rewind(await self.desk.journal(), self.desk.checkout, run.state.id, number)
+
+    @offer("open", unless=because(obstacles.visit))
+    async def open_agent(self) -> None:
+        await self._visit(shell=False)
+
+    @offer("shell", unless=because(obstacles.visit))
+    async def open_shell(self) -> None:
+        await self._visit(shell=True)
+
+    async def _visit(self, *, shell: bool) -> None:
+        run_id, failure = self.run.state.id, None
+        async with visiting.visit(await self.desk.journal(), run_id, shell=shell) as visit:
+            with self.view.app.suspend():
+                sys.stdout.write(plain(f"Opening {visit.what} in {visit.cwd}. Leave it to go back to aicode.\n"))
+                try:
+                    visit.enter()
+                except OSError as error:  # if it left `suspend`, the app would never get its terminal back
+                    failure = AicodeError(f"Cannot start {visit.argv[0]}: {error.strerror}.")
+        if failure:
+            raise failure

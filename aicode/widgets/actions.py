@@ -1,0 +1,110 @@
+"""The one table of actions. Keys, the footer, the help, the palette and the manual are all made from it."""
+
+from typing import NamedTuple
+
+from textual.binding import Binding, BindingType
+from textual.keys import key_to_character
+
+
+class Action(NamedTuple):
+    name: str
+    keys: str
+    """Textual's names for them, with spaces between. No key belongs to two actions."""
+    label: str
+    help: str
+
+    def key(self, *, typing: bool = False) -> str:
+        """The first of its keys, as shown. While the user is typing, a key that is not text, if it has one."""
+        return next((_shown(key) for key in self.keys.split() if not (typing and text_of(key))), "")
+
+    @property
+    def all_keys(self) -> list[str]:
+        return [_shown(key) for key in self.keys.split()]
+
+
+MOVING = "Moving about"
+GROUPS = {
+    "Task": [
+        Action("task", "n", "New task", "Write a new task"),
+        Action("workflow", "w ctrl+o", "Workflow", "Pick the workflow for the next task"),
+        Action("newline", "ctrl+j shift+enter", "New line", "Begin a new line in a text box"),
+    ],
+    "Run": [
+        Action("review", "v", "Review", "Review the change, file by file"),
+        Action("prompt", "p", "Prompt", "Show the prompt of the selected step"),
+        Action("say", "s", "Say", "Steer the run, answer its question, or follow up"),
+        Action("interrupt", "S", "Interrupt", "Interrupt the agent with a message"),
+        Action("cancel", "x", "Cancel", "Stop the run, and keep its work"),
+        Action("resume", "r", "Resume", "Go on with a stopped run, or check edits made by hand"),
+        Action("allow", "P", "Permit", "Allow the commands that its agents were refused"),
+        Action("rewind", "R", "Rewind", "Go back to how the selected step left the files"),
+        Action("open", "o", "Open agent", "Pause the run, and go on in the agent's own interface"),
+        Action("shell", "exclamation_mark", "Shell", "Pause the run, and open a shell in its workspace"),
+    ],
+    "Result": [
+        Action("apply", "a", "Apply", "Merge the change, or the marked files, into your own"),
+        Action("undo", "z", "Undo", "Take the last apply back"),
+        Action("accept", "A", "Accept", "Accept old failures and edits to existing tests"),
+        Action("branch", "b", "Branch", "Commit the change to a new branch"),
+        Action("discard", "d", "Discard", "Drop the run and its workspace"),
+    ],
+    "Diff": [
+        Action("comment", "c", "Comment", "Comment on this line, or edit its comment"),
+        Action("send", "C", "Send", "Send all comments back as one follow-up"),
+        Action("mark", "space", "Mark", "Mark this file, to apply only the marked ones"),
+        Action("split", "vertical_line", "Split", "Switch between unified and side by side"),
+        Action("next_file", "J", "Next file", "Go to the next file"),
+        Action("previous_file", "K", "Previous file", "Go to the previous file"),
+        Action("next_remark", "f", "Finding", "Go to the next finding or comment"),
+    ],
+    MOVING: [
+        Action("enter", "enter", "Go in", "Start, confirm, or go into the selection"),
+        Action("back", "escape", "Back", "Back out"),
+        Action("down", "j down", "Down", "Down a line"),
+        Action("up", "k up", "Up", "Up a line"),
+        Action("left", "h left", "Left", "Scroll long lines left"),
+        Action("right", "l right", "Right", "Scroll long lines right"),
+        Action("page_down", "pagedown ctrl+d", "Page down", "Down a page"),
+        Action("page_up", "pageup ctrl+u", "Page up", "Up a page"),
+        Action("top", "g home", "Top", "To the top"),
+        Action("bottom", "G end", "End", "To the end, where a transcript follows again"),
+        Action("panel", "1 2 3 4", "Panel", "Go to the panel with that number"),
+        Action("next_panel", "tab", "Next panel", "Go to the next panel"),
+        Action("previous_panel", "shift+tab", "Previous panel", "Go to the previous panel"),
+    ],
+    "View": [
+        Action("next_tab", "right_square_bracket", "Next tab", "Show the next tab, or the next step's diff"),
+        Action("previous_tab", "left_square_bracket", "Previous tab", "Show the previous one"),
+        Action("zoom", "plus", "Enlarge", "Let this panel fill the screen, or put it back"),
+        Action("theme", "T", "Theme", "Pick a theme"),
+        Action("palette", "ctrl+p colon", "Actions", "Find an action by name"),
+        Action("help", "question_mark f1", "Keys", "List the keys"),
+        Action("quit", "q ctrl+q ctrl+c", "Quit", "Leave the app. Runs go on"),
+    ],
+}
+ACTIONS = {action.name: action for group in GROUPS.values() for action in group}
+_KEY_NAMES = {"escape": "Esc", "pagedown": "PgDn", "pageup": "PgUp", "up": "↑", "down": "↓", "left": "←", "right": "→"}
+
+
+def bindings() -> list[BindingType]:
+    """With priority, so that keys typed ahead act in order. A text box still keeps the keys that it uses."""
+    return [
+        Binding(key, f"perform('{action.name}', {position})", priority=True)
+        for action in ACTIONS.values()
+        for position, key in enumerate(action.keys.split())
+    ]
+
+
+def key_of(name: str) -> str:
+    """For sentences that tell the user what to press."""
+    return ACTIONS[name].key()
+
+
+def text_of(key: str) -> str:
+    """What the key types, if anything."""
+    character = "+" if key == "plus" else key_to_character(key) or ""  # Textual cannot map that name back
+    return character if character.isprintable() else ""
+
+
+def _shown(key: str) -> str:
+    return text_of(key).strip() or _KEY_NAMES.get(key) or key.title()

@@ -1,0 +1,147 @@
+"""A diff of any size, all of its files in one scroll."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from textual.strip import Strip
+
+from aicode.engines.reports.comments import Place
+from aicode.engines.reports.patches import FileDiff
+from aicode.widgets.cursor_view import CursorView
+from aicode.widgets.diff_code import Pen, status_of, tally
+from aicode.widgets.diff_rows import Aside, Code, Remark, Row, Title, lay_out
+from aicode.widgets.offers import offer
+from aicode.widgets.syntax import find_lexer
+
+if TYPE_CHECKING:
+    from pygments.lexer import Lexer
+
+_SPLIT_FROM = 140
+_SHIFT = 16
+
+
+class DiffView(CursorView):
+    def __init__(self, *, id: str, classes: str = "") -> None:
+        super().__init__(id=id, classes=classes)
+        self.files: Sequence[FileDiff] = []
+        self.rows: list[Row] = []
+        self._remarks: Sequence[Remark] = []
+        self._split: bool | None = None
+        """None leaves it to the width."""
+        self._shift = self._laid_out_at = self._digits = 0
+        self._lexers: dict[str, Lexer | None] = {}
+
+    def show(self, files: Sequence[FileDiff], remarks: Sequence[Remark] = ()) -> None:
+        if files is not self.files:
+            self.rows, self.cursor, self._shift = [], 0, 0
+            numbers = (max(line.old, line.new) for file in files for line in file.lines)
+            self._digits = len(str(max(numbers, default=0)))
+            self.scroll_to_row(0)
+        elif remarks == self._remarks:
+            return
+        self.files, self._remarks = files, remarks
+        self._lay_out()
+
+    @property
+    def is_split(self) -> bool:
+        return self.width >= _SPLIT_FROM if self._split is None else self._split
+
+    @property
+    def file(self) -> FileDiff | None:
+        return self.rows[self.cursor].file if self.rows else None
+
+    @property
+    def place(self) -> Place | None:
+        """What a comment made at the cursor is about."""
+        match self.rows[self.cursor] if self.rows else None:
+            case Code(file, line):
+                return Place.of(file.path, line)
+            case Aside(remark=Remark(place)):
+                return place
+        return Place(self.file.path) if self.file else None
+
+    def go_to_file(self, file: FileDiff) -> None:
+        self.put_cursor(next(n for n, row in enumerate(self.rows) if row.file is file))
+        self.scroll_to_row(self.cursor)
+
+    def on_resize(self) -> None:
+        if self.width != self._laid_out_at:
+            self._lay_out()
+
+    def _lay_out(self) -> None:
+        here = next((row for row in self.rows[self.cursor :: -1] if not isinstance(row, Aside)), None)
+        self._laid_out_at = self.width
+        self.rows = lay_out(self.files, self._remarks, self.width, split=self.is_split) if self.width else []
+        self.set_row_count(len(self.rows))
+        self.put_cursor(next((n for n, row in enumerate(self.rows) if _is_same(row, here)), 0) if here else 0)
+
+    def draw(self, row: int) -> Strip:
+        match self.rows[row]:
+            case Title(file):
+                spans = [self.pointer(row), status_of(file), (file.path, "bold"), (" ", ""), *tally(file)]
+                return self.paint(spans, self.behind(row, "$band"))
+            case Aside(_, spans):
+                return self.paint([self.pointer(row), *spans], self.behind(row))
+            case Code(file) as code:
+                pen = Pen(self._lexer(file.path), self._digits, self._shift, self.behind(row))
+                spans = (pen.side_by_side if self.is_split else pen.unified)(code, self.width - 1)
+                return self.paint([self.pointer(row), *spans], self.behind(row))
+
+    def _lexer(self, path: str) -> Lexer | None:
+        """The code shows at once, and takes its colours when they are ready."""
+
+        async def load() -> None:
+            self._lexers[path] = await asyncio.to_thread(find_lexer, path)
+            self.refresh()
+
+        if path not in self._lexers:
+            self._lexers[path] = None
+            self.call_after_refresh(lambda: self.run_worker(load(), group="syntax", exit_on_error=False))
+        return self._lexers[path]
+
+    @offer("split")
+    def toggle_split(self) -> None:
+        self._split = not self.is_split
+        self._lay_out()
+
+    @offer("right")
+    def shift_right(self) -> None:
+        shown = self.rows[self.scroll_offset.y :][: self.size.height]
+        lines = (line for row in shown if isinstance(row, Code) for line in (row.line, row.twin) if line)
+        if any(len(line.text.expandtabs(4)) > self._shift + _SHIFT for line in lines):
+            self._shift += _SHIFT
+            self.refresh()
+
+    @offer("left")
+    def shift_left(self) -> None:
+        self._shift = max(0, self._shift - _SHIFT)
+        self.refresh()
+
+    @offer("next_file")
+    def next_file(self) -> None:
+        self._seek(1, lambda row: isinstance(row, Title))
+        self.scroll_to_row(self.cursor)
+
+    @offer("previous_file")
+    def previous_file(self) -> None:
+        self._seek(-1, lambda row: isinstance(row, Title))
+        self.scroll_to_row(self.cursor)
+
+    @offer("next_remark", unless=lambda view: "" if view._remarks else "There are no findings or comments here.")
+    def next_remark(self) -> None:
+        self._seek(1, lambda row: isinstance(row, Aside) and bool(row.remark) and not row.continued)
+
+    def _seek(self, direction: int, wanted: Callable[[Row], bool]) -> None:
+        """Goes round at the ends."""
+        ahead = ((self.cursor + direction * step) % len(self.rows) for step in range(1, len(self.rows)))
+        self.move(next((row for row in ahead if wanted(self.rows[row])), self.cursor) - self.cursor)
+
+
+def _is_same(row: Row, other: Title | Code) -> bool:
+    """Whether they show the same thing, in two layouts. Side by side, a removed line may be its twin's passenger."""
+    if not isinstance(row, Code) or not isinstance(other, Code):
+        return isinstance(row, Title) and isinstance(other, Title) and row.file is other.file
+    return row.line is other.line or (row.twin is other.line and other.line.sign == "-")

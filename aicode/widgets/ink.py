@@ -1,0 +1,83 @@
+"""Styled text. Everything that the app shows passes through here, and comes out as text: never markup or escapes."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from rich.cells import cell_len, set_cell_size
+from rich.segment import Segment
+from rich.style import Style
+from textual.content import Content
+from textual.strip import Strip
+
+from aicode.engines.reports.lines import MARKS, Line, Tone
+from aicode.text import visible
+from aicode.themes.palettes import THEMES
+
+Span = tuple[str, str]
+"""Text, and its style in terms of the theme, such as `bold $good on $band`."""
+TONES: dict[Tone, str] = {
+    "good": "$good",
+    "bad": "$bad",
+    "doubt": "$doubt",
+    "busy": "$busy",
+    "info": "$muted",
+    "detail": "$muted",
+}
+_BREAKS = re.compile("[\t\n\u2028\u2029]")
+
+
+class Paragraph(NamedTuple):
+    text: str = ""
+    style: str = ""
+    mark: Span = ("", "")
+    """It hangs to the left of the text."""
+
+
+def mark(tone: Tone) -> Span:
+    return f"{MARKS[tone]} ", TONES[tone]
+
+
+def paragraph(line: Line, style: str = "") -> Paragraph:
+    return Paragraph(line.text, "$muted" if line.tone == "detail" else style, mark(line.tone))
+
+
+def heading(text: str) -> Paragraph:
+    return Paragraph(text, "bold")
+
+
+def flat(text: str) -> str:
+    """Text for a single row, with all that is in it made visible."""
+    return text if text.isprintable() else _BREAKS.sub(lambda found: ascii(found[0])[1:-1], visible(text))
+
+
+def width_of(spans: Iterable[Span]) -> int:
+    return sum(cell_len(flat(text)) for text, _ in spans)
+
+
+def fit(spans: Sequence[Span], width: int, fill: str = "") -> list[Span]:
+    """Exactly `width` cells: padded in the style `fill`, or cut with an ellipsis."""
+    if (spare := width - width_of(spans)) >= 0:
+        return [*spans, (" " * spare, fill)]
+    kept, room = list[Span](), width - 1
+    for text, style in spans:
+        if (size := cell_len(text := flat(text))) > room:
+            return [*kept, (set_cell_size(text, room) + "…", style)] if width > 0 else []
+        kept.append((text, style))
+        room -= size
+    return kept
+
+
+def content(spans: Iterable[Span]) -> Content:
+    return Content.assemble(*((flat(text), style) for text, style in spans))
+
+
+def strip(spans: Iterable[Span], theme: str, behind: str = "$background") -> Strip:
+    return Strip([Segment(flat(text), _style(theme, behind, style)) for text, style in spans if text]).simplify()
+
+
+@cache
+def _style(theme: str, behind: str, style: str) -> Style:
+    colours = THEMES[theme].variables
+    return Style.parse(re.sub(r"\$([\w-]+)", lambda found: colours[found[1]], f"$foreground on {behind} {style}"))

@@ -1,0 +1,51 @@
+"""Colours code a line at a time, so that the cost is that of the lines on screen."""
+
+from __future__ import annotations
+
+from functools import cache, lru_cache
+from pathlib import PurePosixPath
+from typing import TYPE_CHECKING
+
+from aicode.widgets.ink import Span
+
+if TYPE_CHECKING:
+    from pygments.lexer import Lexer
+
+_LONGEST_LINE = 500
+_STYLES = {
+    "Token.Comment": "italic $muted",
+    "Token.Literal.String.Doc": "italic $muted",
+    "Token.Literal": "$literal",
+    "Token.Keyword": "$keyword",
+    "Token.Operator.Word": "$keyword",
+    "Token.Generic.Heading": "bold",
+    "Token.Generic.Subheading": "bold",
+    **{f"Token.Name.{kind}": "$name" for kind in ("Function", "Class", "Builtin", "Decorator", "Tag", "Attribute")},
+}
+
+
+def find_lexer(path: str) -> Lexer | None:
+    """Slow the first time, for each language: call it from a thread."""
+    from pygments.lexers import find_lexer_class_for_filename
+
+    kind = find_lexer_class_for_filename(PurePosixPath(path).name)
+    return _lexer(kind) if kind else None
+
+
+@lru_cache(2048)
+def highlight(lexer: Lexer | None, line: str) -> list[Span]:
+    if not lexer or len(line) > _LONGEST_LINE:
+        return [(line, "")]
+    spans = [(text.replace("\n", ""), _style(kind)) for _, kind, text in lexer.get_tokens_unprocessed(line + "\n")]
+    # A lexer for consoles or templates may drop or reorder text, and a reviewer must see all of it.
+    return spans if "".join(text for text, _ in spans) == line else [(line, "")]
+
+
+@cache
+def _lexer(kind: type[Lexer]) -> Lexer:
+    return kind()
+
+
+@cache
+def _style(kind: object) -> str:
+    return next((style for name, style in _STYLES.items() if str(kind).startswith(name)), "")

@@ -1,0 +1,68 @@
+"""Where the user types. Enter submits, and what is pasted comes out exactly as it went in."""
+
+import re
+
+from textual import events
+from textual.message import Message
+from textual.widgets import TextArea
+
+from aicode.text import counted
+from aicode.widgets.actions import ACTIONS, text_of
+from aicode.widgets.offers import offer
+
+_LONGEST_PASTE = 2000
+_TOKEN = re.compile(r"\[paste \d+: [\d,]+ lines?\]")
+
+
+class TextBox(TextArea):
+    class Submitted(Message):
+        pass
+
+    def __init__(self, value: str = "", *, placeholder: str = "", id: str | None = None, filters: bool = False) -> None:
+        """A box that `filters` a list leaves it the keys that move up and down."""
+        self._pastes: dict[str, str] = {}
+        super().__init__(self._stand_in(value), placeholder=placeholder, id=id, highlight_cursor_line=False)
+        self.cursor_blink = False
+        passed = {"ctrl+c", "pageup", "pagedown", *(["up", "down"] if filters else [])}
+        self._own_keys = {"enter", *ACTIONS["newline"].keys.split(), *self._bindings.key_to_bindings} - passed
+
+    @property
+    def value(self) -> str:
+        return _TOKEN.sub(lambda token: self._pastes.get(token[0], token[0]), self.text)
+
+    def on_mount(self) -> None:
+        self.move_cursor(self.document.end)
+
+    def check_consume_key(self, key: str, character: str | None = None) -> bool:
+        return key in self._own_keys or bool(text_of(key))
+
+    @offer("newline")
+    def new_line(self) -> None:
+        self._type("\n")
+
+    def on_key(self, event: events.Key) -> None:
+        # Here and not in a binding, which could overtake the letters typed just before.
+        if event.key == "enter":
+            self.post_message(self.Submitted())
+        elif event.key in ACTIONS["newline"].keys.split():
+            self.new_line()
+        else:
+            return
+        event.stop().prevent_default()
+
+    def on_paste(self, event: events.Paste) -> None:
+        event.stop().prevent_default()
+        # Most terminals send each line break of a paste as a carriage return.
+        self._type(self._stand_in(event.text if "\n" in event.text else event.text.replace("\r", "\n")))
+
+    def _type(self, text: str) -> None:
+        self.replace(text, *self.selection, maintain_selection_offset=False)
+
+    def _stand_in(self, text: str) -> str:
+        """A token for text that is too long to edit, or that an editor would alter or a terminal act on."""
+        if len(text) <= _LONGEST_PASTE and re.sub(r"[\n\t\xa0\u3000]", "", text).isprintable():
+            return text
+        lines = text.removesuffix("\n").count("\n") + 1
+        token = f"[paste {len(self._pastes) + 1}: {counted(lines, 'line')}]"
+        self._pastes[token] = text
+        return token
