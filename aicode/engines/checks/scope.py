@@ -11,6 +11,8 @@ _WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 
 def relevant(checks: Sequence[Check], changed: Sequence[str]) -> list[Check]:
     """A package may use any other of its own language, so a detected check is spared only another language's change."""
+    if not changed:
+        return list(checks)
     touched = {ecosystem for path in changed for ecosystem in _ecosystems(checks, path)}
     return [
         check

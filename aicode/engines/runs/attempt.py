@@ -112,7 +112,7 @@ class Attempt:
     async def _run_checks(self) -> str:
         run = self._run
         commit, run.state.ignored = await in_thread(run.workspace.checkpoint, self._step.name)
-        checks = relevant(run.plan.checks, run.store.changed_paths(run.state.base, commit)) or run.plan.checks
+        checks = relevant(run.plan.checks, run.store.changed_paths(run.state.base, commit))
         results = [(await check_on(run, check, commit)).result for check in checks]
         return "\n\n".join(f"{result.name}: {summary(result)}\n{result.telling}".strip() for result in results)
 

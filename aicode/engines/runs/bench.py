@@ -93,7 +93,6 @@ async def _read(run: Run, step: Step, check: Check, commit: str, focus: Focus | 
     workspace, changes = run.workspace, run.store.changes(run.state.base, commit)
     fresh = [change.path for change in changes if change.added and not change.path.endswith(_CODE)]
     async with lend(workspace, commit, run.state.ignored, keep_ignored=True) as loan:
-        workspace.forget_bytecode([change.path for change in changes])
         before = _stamps(workspace.root, fresh)
         result = await stream(run, step, check, focus)
         rewritten = [path for path, stamp in _stamps(workspace.root, fresh).items() if stamp != before.get(path)]

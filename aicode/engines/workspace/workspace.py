@@ -133,6 +133,7 @@ class Workspace:
             survey = self.survey()
         if survey.edited or survey.untracked:
             repositories.update_index(self._git, [*survey.edited, *survey.untracked])
+            self._forget_bytecode([*survey.edited, *survey.untracked])
             if (tree := self._git.line("write-tree", "--missing-ok")) != self.store.tree(self.head):
                 self._move_head(self.store.commit(tree, self.head, message))
         return self.head, survey.ignored
@@ -142,13 +143,14 @@ class Workspace:
         changed = self.store.changed_paths(self.head, commit)
         self._git("read-tree", "-u", "--reset", commit)
         self._move_head(commit)
-        self.forget_bytecode(changed)
+        self._forget_bytecode(changed)
 
     def restore(self, commit: str) -> tuple[Survey, list[str]]:
         """Go to `commit` and remove untracked files. Returns what had differed, and the new ignored paths left."""
         before = after = self.survey()
         if before.edited or commit != self.head:
             self.switch(commit)
+            self._forget_bytecode(before.edited)
             after = self.survey()  # .gitignore may have changed back
         self.delete(after.untracked)
         return before, after.ignored
@@ -158,7 +160,7 @@ class Workspace:
             remove(self.root / path)
             prune(self.root, path)
 
-    def forget_bytecode(self, paths: Sequence[str]) -> None:
+    def _forget_bytecode(self, paths: Sequence[str]) -> None:
         """Python trusts a cache whose source has the same size and the same second, which a quick edit can have."""
         for source in (self.root / path for path in paths if path.endswith(".py")):
             if (cache := source.parent / "__pycache__").is_dir():
