@@ -17,8 +17,9 @@ from aicode.engines.runs import inbox, opening
 from aicode.engines.runs.journal import Journal, open_journal
 from aicode.engines.runs.judge import Judge
 from aicode.engines.runs.plan import Plan
+from aicode.engines.runs.room import lack_of_room
 from aicode.engines.runs.run import Halt, Run
-from aicode.engines.runs.state import CANCEL_MARK, LOG_FILE, Status, Trial, run_folder
+from aicode.engines.runs.state import CANCEL_MARK, LOG_FILE, State, Status, Trial, run_folder
 from aicode.engines.strategies.workflow import workflow
 from aicode.errors import AicodeError, explain
 from aicode.text import listed
@@ -29,6 +30,7 @@ _DATABASE_PATIENCE = 300
 async def serve(run_id: str) -> None:
     async with open_journal(_DATABASE_PATIENCE) as journal:
         run = await _load(journal, run_id)
+        os.environ[tree.MARK] = run.state.process_mark
         working = asyncio.create_task(_work(run))
         writing = asyncio.create_task(run.log.keep_writing())
         writing.add_done_callback(lambda _: working.cancel())
@@ -58,20 +60,22 @@ async def _load(journal: Journal, run_id: str) -> Run:
 
 async def _work(run: Run) -> None:
     state, journal = run.state, run.journal
-    if state.workspaces or run.steps:
-        await tree.end(os.environ[tree.MARK])
+    if state.workspace.home.exists() or state.store.path.exists():  # another runner came before this one
+        await tree.end(state.process_mark)
     await opening.rescue(run)
-    if state.trial and state.trial.problem is None:
-        return await _try(run, state.trial)
+    if trial := _open_trial(state):
+        await _try(run, trial)
+        if not await journal.commands(state.id, state.handled):
+            return
     while True:
-        await inbox.listen(run)
         if state.turn.finished and (evidence := await journal.evidence(state.id)):
-            if len(state.messages) == state.heard and not run.by_hand:
+            await inbox.listen(run)
+            if len(state.messages) == state.heard and not state.by_hand:
                 state.conclude(evidence)
                 await _finish(run, state.status, state.reason)
                 # Whoever posted before that was written is counting on this runner.
                 if not await journal.commands(state.id, state.handled):
-                    return None
+                    return
                 continue
             state.begin_turn("follow-up" if len(state.messages) > state.heard else "recheck", evidence.review)
         await _take_turn(run)
@@ -79,19 +83,28 @@ async def _work(run: Run) -> None:
 
 async def _take_turn(run: Run) -> None:
     state = run.state
-    state.status, state.reason, state.checks, state.ended = "running", "", {}, None
+    state.status, state.reason, state.checks, state.ended, state.trial = "running", "", {}, None, None
     await run.journal.save(state)
     await run.journal.forget_evidence(state.id)
     await opening.open_workspace(run)
     await opening.reopen_last_step(run)
     run.start_turn()
-    evidence: Evidence = await workflow(run)
-    await run.put_files_at(run.head)
+    try:
+        evidence: Evidence = await workflow(run)
+        await run.put_files_at(run.head)
+    except (AicodeError, OSError):
+        run.needs_workspace()  # the cause, where git would only name a symptom
+        raise
     await run.journal.save_document(state.id, evidence)
     # A message is dealt with once an agent that can act on it has seen it.
     state.heard = run.heard if run.plan.edits else max(state.heard, *(step.heard for step in run.steps), 0)
     state.turn.finished = True
     await run.save(replayed=True)
+
+
+def _open_trial(state: State) -> Trial | None:
+    """A trial goes back to its turn's verdict, so one that a new turn has overtaken is void."""
+    return state.trial if state.turn.finished and state.trial and state.trial.problem is None else None
 
 
 async def _try(run: Run, trial: Trial) -> None:
@@ -109,9 +122,11 @@ async def _stopped(run: Run, error: BaseException | None) -> None:
     reason = explain(error) if error else "its runner was told to stop"
     if run.cancelled or isinstance(error, inbox.Declined):
         status, reason = "cancelled", "" if run.cancelled else "you chose not to go on"
+    elif error and (complaint := lack_of_room(run.state.folder)):
+        reason = complaint
     elif isinstance(error, Halt):
         status = "failed"
-    if (trial := run.state.trial) and trial.problem is None:
+    if trial := _open_trial(run.state):
         trial.problem, status, reason = reason or "the check was cancelled", trial.status, trial.reason
     # The journal may be the very thing that failed.
     with suppress(OSError):
@@ -137,7 +152,6 @@ def main() -> None:
     if not locks:  # it was started ahead of need, and the need never came
         return
     run_id = message.decode()
-    os.environ[tree.MARK] = f"{run_id}/"
     with suppress(OSError):
         os.dup2(os.open(run_folder(run_id) / LOG_FILE, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), 2)
     try:

@@ -8,8 +8,8 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
-from aicode.engines.control.standby import Standby
-from aicode.engines.control.watching import mark_if_stopped
+from aicode.engines.control.standby import Standby, is_runner
+from aicode.engines.control.watching import look, mark_if_stopped
 from aicode.engines.processes.waiting import in_thread
 from aicode.engines.runs.journal import Journal
 from aicode.engines.runs.locks import RunLock
@@ -36,8 +36,8 @@ class Hold:
         """Hand the run to a runner. The state is the runner's from here on."""
         state = self.state
         state.status, state.reason, state.question = "running", "", None
-        (state.folder / CANCEL_MARK).unlink(missing_ok=True)
         await self.save()
+        (state.folder / CANCEL_MARK).unlink(missing_ok=True)
         standby = standby or Standby()
         self._lock.name_runner(standby.pid)
         standby.hand_over(state.id, self._lock.fd)
@@ -49,18 +49,16 @@ class Hold:
         from aicode.engines.runs.run import Run
 
         state, journal = self.state, self.journal
-        await tree.end(f"{state.id}/")
+        await tree.end(state.process_mark)
         if state.status in ("interrupted", "cancelled"):
             run = Run(journal, state, await journal.plan(state.id), await journal.steps(state.id))
             run.cancelled = state.status == "cancelled"
-            if any(step.status == "running" for step in run.steps):
-                await rescue(run)
-                await run.save()
+            await rescue(run)
 
     async def has_hand_edits(self) -> bool:
         state, workspace = self.state, self.state.workspace
-        if not state.base or not workspace.exists:
-            return False
+        if state.by_hand or not state.has_files:
+            return bool(state.by_hand)
         survey = await in_thread(workspace.survey)
         checkpoints = {state.head, state.turn.start, *(step.after for step in await self.journal.steps(state.id))}
         return bool(survey.edited or survey.untracked or workspace.head not in checkpoints)
@@ -100,15 +98,16 @@ class Hold:
 @asynccontextmanager
 async def hold(journal: Journal, run_id: str, *, stop_with: signal.Signals | None = None) -> AsyncIterator[Hold]:
     """A live runner is stopped with the given signal, or else is a reason to refuse."""
-    started = time.monotonic()
+    started = signalled = time.monotonic()
     while not (lock := RunLock.take(run_id)):
         waited, pid = time.monotonic() - started, RunLock.holder(run_id)
-        if pid and stop_with:
+        if pid and stop_with and is_runner(pid):
             with suppress(ProcessLookupError):  # sent again and again, since a runner that is starting may miss it
                 os.kill(pid, signal.SIGKILL if waited > _GRACE_SECONDS else stop_with)
-        elif pid and (await journal.state(run_id)).status in LIVE:
+            signalled = time.monotonic()
+        elif pid and not stop_with and (await journal.state(run_id)).status in LIVE:
             raise Busy(f"Run {run_id} is still going. Wait for it, or stop it with `aicode cancel {run_id}`.")
-        elif waited > _OTHER_FRONT_END_SECONDS:
+        elif time.monotonic() - signalled > _OTHER_FRONT_END_SECONDS:
             raise AicodeError(f"Run {run_id} is open in another terminal. Finish there first.")
         await asyncio.sleep(0.02)
     try:
@@ -117,3 +116,14 @@ async def hold(journal: Journal, run_id: str, *, stop_with: signal.Signals | Non
         yield Hold(journal, state, lock)
     finally:
         lock.release()
+
+
+async def salvage(journal: Journal, run_id: str) -> State:
+    """The run, with whatever edits its dead runner left on disk taken into its change."""
+    state = (await look(journal, run_id)).state
+    if state.status not in LIVE and any(step.status == "running" for step in await journal.steps(run_id)):
+        with suppress(Busy):
+            async with hold(journal, run_id) as held:
+                await held.tidy()
+                return held.state
+    return state

@@ -5,13 +5,15 @@ import subprocess
 import sys
 import threading
 
+_MODULE = "aicode.engines.runner"
+
 
 class Standby:
     def __init__(self) -> None:
         self._channel, theirs = socket.socketpair()
         with theirs:
             process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "aicode.engines.runner"],
+                [sys.executable, "-P", "-m", _MODULE],
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
@@ -28,3 +30,13 @@ class Standby:
 
     def dismiss(self) -> None:
         self._channel.close()
+
+
+def is_runner(pid: int) -> bool:
+    """A lock that has just changed hands still names its last runner, whose id may be a stranger's by now."""
+    import psutil
+
+    try:
+        return psutil.Process(pid).cmdline()[-1:] == [_MODULE]
+    except psutil.Error:
+        return False

@@ -77,6 +77,8 @@ async def apply(
         checkout = held.settle_in(checkout)
         pending = store.changes(state.landed, state.head)
         if not pending:
+            if state.taken:  # a crash may have cut the clearing short
+                await in_thread(_clear_workspace, state)
             raise AicodeError(f"Run {run_id} {'is already applied' if state.changed_files else 'changed nothing'}.")
         chosen = _chosen(state, pending, paths)
         if state.status != "verified" and not force:
@@ -184,9 +186,10 @@ def _roll_back_unfinished(state: State, here: Path) -> None:
 
 def _clear_workspace(state: State) -> str | None:
     workspace, shelf = state.workspace, state.folder / "left-out"
-    nested = workspace.surroundings.nested if workspace.exists else {}
-    kept = [*state.ignored, *(path for path in state.outside if within(path, nested))]
-    kept = [path for path in kept if (workspace.root / path).exists()]
+    kept: list[str] = []
+    if workspace.exists:  # one that is half removed would spoil the shelf
+        kept = [*state.ignored, *(path for path in state.outside if within(path, workspace.surroundings.nested))]
+        kept = [path for path in kept if (workspace.root / path).exists()]
     for path in kept:
         remove(shelf / path)
         clone(workspace.root / path, shelf / path)

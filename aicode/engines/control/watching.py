@@ -1,14 +1,15 @@
 """Finding runs, and seeing them as they truly stand."""
 
 import asyncio
-import shutil
 from collections.abc import AsyncIterator
+from pathlib import Path
 
 from msgspec import Struct
 
 from aicode.engines.runs.events import Entry
 from aicode.engines.runs.journal import Journal
 from aicode.engines.runs.locks import RunLock
+from aicode.engines.runs.room import lack_of_room
 from aicode.engines.runs.state import CANCEL_MARK, LIVE, LOG_FILE, State, Step
 from aicode.engines.workspace.checkout import Checkout
 from aicode.errors import UsageError
@@ -26,15 +27,15 @@ class Sighting(Struct):
 
 async def find(journal: Journal, checkout: Checkout | None, name: str) -> str:
     """A run by id, by a unique prefix among this project's runs, or `last`."""
-    project = checkout.project if checkout else None
     if name.lower() == "last":
-        if not (states := await journal.states(project, 1)):
+        if not (sightings := await look_at_own(journal, checkout, 1)):
             raise UsageError('This project has no runs yet. Start one: aicode run "your task"')
-        return states[0].id
+        return sightings[0].state.id
     found = await journal.ids_beginning(name.lower()) if name.isascii() and name.isalnum() else []
     if name.lower() in dict(found):
         return name.lower()
-    ids = [run for run, owner in found if project in (None, owner)]
+    projects = await _projects_of(journal, checkout) if checkout else None
+    ids = [run for run, owner in found if projects is None or owner in projects]
     if len(ids) > 1:
         raise UsageError(f"'{name}' could be {listed(ids)}. Give more of the id.")
     if not ids:
@@ -67,6 +68,14 @@ async def look_at_all(journal: Journal, project: str | None, limit: int = -1) ->
     return [await _sight(journal, state) for state in await journal.states(project, limit)]
 
 
+async def look_at_own(journal: Journal, checkout: Checkout | None, limit: int = -1) -> list[Sighting]:
+    """A repository's runs, with those from before it was moved. With no repository, every run."""
+    if not checkout:
+        return await look_at_all(journal, None, limit)
+    found = [each for old in await _projects_of(journal, checkout) for each in await look_at_all(journal, old, limit)]
+    return sorted(found, key=lambda sighting: -sighting.state.created)[: limit if limit > 0 else None]
+
+
 async def follow(journal: Journal, run_id: str, after: int = 0) -> AsyncIterator[Entry]:
     """Every event after `after`, until nothing holds the run any more."""
     quiet = 0
@@ -91,6 +100,14 @@ def mark_if_stopped(state: State) -> None:
         state.question = None
 
 
+async def _projects_of(journal: Journal, checkout: Checkout) -> set[str]:
+    """Its own id, and that of each repository which has vanished and whose history it holds."""
+    gone = [state for state in await journal.latest_states() if state.origin and not Path(state.root).is_dir()]
+    options = ["--no-walk", "--ignore-missing", "--missing=allow-any"]  # or a partial clone would try to fetch them
+    held = checkout.git.line("rev-list", *options, *(str(state.origin) for state in gone)).split() if gone else []
+    return {checkout.project, *(state.project for state in gone if state.origin in held)}
+
+
 async def _sight(journal: Journal, state: State) -> Sighting:
     if state.status not in LIVE:
         return Sighting(state)
@@ -105,6 +122,4 @@ def _last_words(state: State) -> str:
     log = state.folder / LOG_FILE
     if log.is_file() and (lines := log.read_text(errors="replace").strip().splitlines()):
         return one_line(lines[-1], 300)
-    if state.folder.is_dir() and shutil.disk_usage(state.folder).free < 2**20:
-        return f"the disk that holds {state.folder} is full. Free some space"
-    return "its runner is gone"
+    return lack_of_room(state.folder) or "its runner is gone"

@@ -38,14 +38,18 @@ async def ask_user(run: Run, name: str, question: Question, *, no_ends_run: bool
     """Wait for the user. True for a plain yes; what is neither yes nor no goes on to the agents as a message."""
 
     async def wait(step: Step) -> bool:
-        await run.put_files_at(run.head)
+        if not asked_before:
+            await listen(run)  # what was said before the question does not answer it
+        await run.put_files_at(run.state.by_hand or run.head)
         word, step.summary = await _answer_to(run, step, question, lambda: True)
         await run.notice_hand_edits()
         if word is False and no_ends_run:
             raise Declined
         return bool(word)
 
-    return await run.step(Step(key=run.key(name), name=name, kind="question"), bool, wait)
+    key = run.key(name)
+    asked_before = run.recorded(key) is not None
+    return await run.step(Step(key=key, name=name, kind="question"), bool, wait)
 
 
 async def permit(run: Run, step: Step, what: str) -> bool:
@@ -58,6 +62,7 @@ async def permit(run: Run, step: Step, what: str) -> bool:
         await asyncio.sleep(_POLL_SECONDS)
     word = None
     if attended():
+        await listen(run)
         word, _ = await _answer_to(run, step, Question(f"May {step.agent} do this?\n{what}", yes_or_no=True), attended)
     if word is None and not attended():
         await run.emit(step, Notice(f"Refused, as nobody is attached to ask: {what}"))
@@ -76,7 +81,6 @@ async def show_waiting(run: Run, reason: str, *, question: Question | None = Non
 async def _answer_to(
     run: Run, step: Step, question: Question, keep_waiting: Callable[[], bool]
 ) -> tuple[bool | None, str]:
-    await listen(run)  # what was said before the question does not answer it
     run.state.question = question
     try:
         await run.emit(step, Asked(question.text, question.yes_or_no))

@@ -13,8 +13,8 @@ from aicode.engines.checks.evidence import Evidence
 from aicode.engines.runs.database import Database, connect
 from aicode.engines.runs.events import Entry, Event, Say
 from aicode.engines.runs.plan import Plan
-from aicode.engines.runs.secrets import Secrets
 from aicode.engines.runs.state import State, Step
+from aicode.engines.secrets import Secrets
 
 T = TypeVar("T")
 FactKind = Literal["trust", "known_failure", "baseline", "rest"]
@@ -43,16 +43,25 @@ class Journal:
         rows = await self._sql(f"SELECT state FROM runs {where} ORDER BY created DESC LIMIT ?", *values, limit)
         return [_load(state, State) for (state,) in rows]
 
+    async def latest_states(self) -> list[State]:
+        """The newest run of each project."""
+        sql = "SELECT state FROM runs WHERE rowid IN (SELECT id FROM (SELECT rowid AS id, max(created) FROM runs"
+        return [_load(state, State) for (state,) in await self._sql(f"{sql} GROUP BY project))")]
+
     async def ids_beginning(self, prefix: str) -> list[tuple[str, str]]:
         """Each id with its project."""
         return await self._sql("SELECT id, project FROM runs WHERE id >= ? AND id < ?", prefix, f"{prefix}~")
 
     async def save_document(self, run: str, document: Plan | Evidence) -> None:
+        if isinstance(document, Plan):
+            self._mind_keys(document)
         name = type(document).__name__.lower()
         await self._sql("INSERT OR REPLACE INTO documents VALUES (?, ?, ?)", run, name, self._dump(document))
 
     async def plan(self, run: str) -> Plan:
-        return _load((await self._sql("SELECT data FROM documents WHERE run = ? AND name = 'plan'", run))[0][0], Plan)
+        rows = await self._sql("SELECT data FROM documents WHERE run = ? AND name = 'plan'", run)
+        self._mind_keys(plan := _load(rows[0][0], Plan))
+        return plan
 
     async def evidence(self, run: str) -> Evidence | None:
         rows = await self._sql("SELECT data FROM documents WHERE run = ? AND name = 'evidence'", run)
@@ -93,6 +102,7 @@ class Journal:
         return int(rows[0][0]) if rows else 0
 
     async def post(self, run: str, command: Say) -> int:
+        await self.plan(run)  # it names the keys to hide
         sql = "INSERT INTO commands (run, command) VALUES (?, ?) RETURNING id"
         return int((await self._sql(sql, run, self._dump(command)))[0][0])
 
@@ -117,6 +127,9 @@ class Journal:
     async def forget(self, project: str | None, kind: FactKind, item: str | None = None) -> None:
         sql = "DELETE FROM facts WHERE project = coalesce(?, project) AND kind = ? AND item = coalesce(?, item)"
         await self._sql(sql, project, kind, item)
+
+    def _mind_keys(self, plan: Plan) -> None:
+        self.secrets.add(agent.key_variable for agent in plan.agents.values())
 
     def _dump(self, value: object) -> str:
         # The standard encoder, since a file's name need not be UTF-8.

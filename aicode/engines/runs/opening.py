@@ -32,10 +32,11 @@ async def open_workspace(run: Run) -> None:
 async def rescue(run: Run) -> None:
     """Close what a dead runner left open, and checkpoint whatever is on disk."""
     unfinished = [step for step in run.steps if step.status == "running"]
-    if run.state.base and run.workspace.exists:
+    if run.state.has_files:
         await in_thread(_clear_leftovers, run)
         if partial := next((step for step in unfinished if step.edits), None):
             await run.checkpoint(partial)
+            await run.save()
         else:
             await run.notice_hand_edits()
     for step in unfinished:
@@ -52,9 +53,9 @@ async def reopen_last_step(run: Run) -> None:
     ):
         return
     last.status = "interrupted"
-    if last.edits and run.by_hand:
+    if last.edits and run.state.by_hand:
         run.head = last.after
-        await run.adopt_hand_edits(f"{BY_HAND}/{run.by_hand}")
+        await run.adopt_hand_edits(f"{BY_HAND}/{run.state.by_hand}")
         last.after = run.head
     await run.journal.save_step(run.state.id, last)
 

@@ -15,6 +15,7 @@ from aicode.engines.runs.events import Ended, Event, Started
 from aicode.engines.runs.journal import Journal
 from aicode.engines.runs.log import Log
 from aicode.engines.runs.plan import Plan
+from aicode.engines.runs.room import lack_of_room
 from aicode.engines.runs.state import State, Step
 from aicode.engines.workspace.loan import Loan
 from aicode.errors import AicodeError
@@ -37,8 +38,6 @@ class Run:
         self.store = self.workspace.store
         self.head = state.head
         """The checkpoint that the strategy has reached. While it replays, the files are further on."""
-        self.by_hand: str | None = None
-        """A checkpoint of the user's own edits, which is not a step yet."""
         self.heard = state.heard
         """How many of the user's messages an editing step has been given."""
         self.stand_ins: dict[str, str] = {}
@@ -55,6 +54,10 @@ class Run:
     @property
     def replaying(self) -> bool:
         return bool(self._ahead)
+
+    def replays_next(self, name: str) -> bool:
+        """Whether the journal's next finished step of an agent has this name."""
+        return next((step.name for step in self.steps if step.key in self._ahead), None) == name
 
     @property
     def this_turn(self) -> list[Step]:
@@ -83,7 +86,10 @@ class Run:
         step = await self._begin(earlier or step)
         try:
             result = await work(step)
+            self._vouch_for(step)
         except BaseException as error:
+            if step.edits and isinstance(error, AicodeError | OSError) and not isinstance(error, Halt):
+                raise  # its edits may be in no checkpoint, so it stays open for `rescue`, as after a crash
             failed = isinstance(error, Halt) and step.kind != "agent"  # an agent's step is taken up again
             step.status = "cancelled" if self.cancelled else "failed" if failed else "interrupted"
             await to_the_end(self._end(step, None))
@@ -91,6 +97,18 @@ class Run:
         step.status = "done" if step.status == "running" else step.status
         await to_the_end(self._end(step, result))
         return result
+
+    def _vouch_for(self, step: Step) -> None:
+        """A result that may be the disk's doing must not be journaled, or every resume would repeat it."""
+        if step.kind != "setup":
+            self.needs_workspace()
+        if (not step.ok or step.status == "failed") and (complaint := lack_of_room(self.workspace.home)):
+            raise AicodeError(complaint)
+
+    def needs_workspace(self) -> None:
+        if not self.workspace.exists:
+            resume = f"aicode resume {self.state.id}"
+            raise AicodeError(f"The workspace was deleted. `{resume}` makes it again from the last checkpoint.")
 
     async def _begin(self, step: Step) -> Step:
         if not step.id:
@@ -104,17 +122,19 @@ class Run:
 
     async def _end(self, step: Step, result: object) -> None:
         step.ended, step.ok = time.time(), step.ok and step.status == "done"
+        if step.edits or step.usage:  # first: once the step is closed, nothing would bring the run up to it
+            await self.save()
         await self.journal.save_step(self.state.id, step, result)
         await self.emit(
             step, Ended(step.name, step.kind, step.status, step.ok, step.summary, step.ended - step.started)
         )
-        if step.edits or step.usage:
-            await self.save()
 
     async def save(self, *, replayed: bool = False) -> None:
         state = self.state
         if replayed or not self._ahead:
             state.head, state.changed_files = self.head, self.changed_files if state.base else []
+        if state.taken == "applied" and state.head != state.landed:  # it was applied unfinished, and has gone on
+            state.taken = ""
         state.cost_usd, state.spending = costs.sum_up(self.steps, self.plan.agents)
         await self.journal.save(state)
 
@@ -133,6 +153,7 @@ class Run:
             yield Path(folder)
 
     async def checkpoint(self, step: Step) -> None:
+        self.needs_workspace()  # or the loss of every file would pass for an edit
         step.after, self.state.ignored = await in_thread(self.workspace.checkpoint, step.name)
         self.head = step.after
         changed = self.store.changes(step.before, step.after)
@@ -144,13 +165,15 @@ class Run:
 
     async def notice_hand_edits(self) -> None:
         commit, self.state.ignored = await in_thread(self.workspace.checkpoint, BY_HAND)
-        if commit not in {self.state.head, *(step.after for step in self.steps)}:
-            self.by_hand = commit if self.store.subject(commit) == BY_HAND else None
+        known = {self.state.head, self.state.by_hand, *(step.after for step in self.steps)}
+        if commit not in known and self.store.subject(commit) == BY_HAND:
+            self.state.by_hand = commit
+            await self.journal.save(self.state)
 
     async def catch_up(self) -> None:
         """Make the user's hand edits a step, once replay has reached the tree that they were made on."""
         while self.recorded(key := f"{self.state.turn.number}/manual/{self.head}") or (
-            self.by_hand and not self._ahead
+            self.state.by_hand and not self._ahead
         ):
             await self.adopt_hand_edits(key)
             if key.endswith(self.head):
@@ -158,8 +181,8 @@ class Run:
 
     async def adopt_hand_edits(self, key: str) -> None:
         async def adopt(step: Step) -> None:
-            await self.put_files_at(self.by_hand or step.after)
+            await self.put_files_at(self.state.by_hand or step.after)
             await self.checkpoint(step)
-            self.by_hand = None
+            self.state.by_hand = None
 
         await self.step(Step(key=key, name="manual", kind="manual", agent="you", edits=True), type(None), adopt)

@@ -110,7 +110,10 @@ class _Workflow:
             reviewed = True
 
         # The whole suite waits for the tree that is likely to be the last.
-        await verifier.check(whole=is_last, meanwhile=lambda: review("They are still running.", aside=True))
+        aside = None if run.replaying else lambda: review("They are still running.", aside=True)
+        await verifier.check(whole=is_last, meanwhile=aside)
+        if run.replays_next("review"):  # no check is slow in a replay, so the journal says what came next
+            await review(verifier.describe())
         if self.writer:
             await verifier.repair(self.writer)
         if not reviewed and not (verifier.broken and self.writer):
