@@ -16,5 +16,9 @@ def data_folder(*parts: str) -> Path:
     return folder
 
 
+def cache_folder() -> Path:
+    return Unix("aicode").user_cache_path
+
+
 def user_config_folder() -> Path:
     return Unix("aicode").user_config_path

@@ -1,5 +1,6 @@
 """Every setting, with its default and its meaning."""
 
+import re
 from difflib import get_close_matches
 from typing import Annotated, Any, Literal
 
@@ -23,8 +24,10 @@ AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(valu
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, pattern="^[^\x00]*$")]
 Texts = Annotated[list[Text], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 AgentType = Literal[
-    "cli", "command", "ollama", "llamacpp", "localai", "text-generation-webui", "openai-compatible"
+    "cli", "command", "acp", "ollama", "llamacpp", "localai", "text-generation-webui", "openai-compatible",
+    "anthropic", "openai", "gemini-api", "groq", "cerebras", "deepseek", "openrouter",
 ]  # fmt: skip
 
 
@@ -54,6 +57,15 @@ class Section(BaseModel):
         return value
 
 
+class PriceConfig(Section):
+    """Dollars per million tokens."""
+
+    input: Amount
+    output: Amount
+    cached: Amount | None = None
+    """For input that is read from the service's cache."""
+
+
 class AgentConfig(Section):
     type: Annotated[AgentType, AnyCase] = "cli"
     provider: Text | None = None
@@ -70,13 +82,48 @@ class AgentConfig(Section):
     max_concurrent: int = Field(default=8, ge=1, le=64)
     """Steps at once, across all runs."""
     description: str = ""
+    endpoint: Text | None = None
+    """The address of a model's server."""
+    api_key_env: Text | None = None
+    """The environment variable that holds the server's key."""
+    max_tokens: int | None = Field(default=None, gt=0)
+    """For one reply."""
+    temperature: Amount | None = None
+    keep_alive: float | str | None = None
+    """How long Ollama keeps the model loaded: seconds, or a time such as 10m."""
+    context_size: int | None = Field(default=None, ge=512)
+    """In tokens."""
+    tools: bool | None = None
+    """Whether the model can call tools, for when its server does not say."""
+    price: PriceConfig | None = None
     role: Ignored = None
-    endpoint: Ignored = None
-    keep_alive: Ignored = None
     capabilities: Ignored = None
-    max_tokens: Ignored = None
-    temperature: Ignored = None
     model_path: Ignored = None
+
+    @field_validator("endpoint")
+    @classmethod
+    def _plain_address(cls, url: str | None) -> str | None:
+        if url and not re.fullmatch(r"https?://(?:[\w.-]+|\[[0-9a-fA-F:.]+\])(?::[0-9]{1,5})?(?:/[^\s?#]*)?", url):
+            raise ValueError(
+                "should be like http://localhost:8080, with no password or query. For a key, use `api_key_env`."
+            )
+        return url and url.rstrip("/")
+
+    @field_validator("api_key_env")
+    @classmethod
+    def _names_a_variable(cls, name: str | None) -> str | None:
+        if name and not name.isidentifier():
+            raise ValueError("should be the name of an environment variable, such as MY_KEY, and never the key itself.")
+        return name
+
+    @field_validator("keep_alive", mode="before")
+    @classmethod
+    def _a_time(cls, value: Any) -> Any:
+        if value is None or re.fullmatch(r"-?(?:[0-9.]+(?:ms|s|m|h))+", str(value)):
+            return value
+        if not re.fullmatch(r"-?[0-9]+(?:\.[0-9]+)?", str(value)):
+            raise ValueError("should be a number of seconds, or a time such as 10m.")
+        return float(value)  # Ollama refuses a string with no unit
 
 
 class StepConfig(Section):

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from aicode import __version__
-from aicode.app.cli import errands, inspecting, running, setup, taking
+from aicode.app.cli import errands, inspecting, models, running, setup, taking
 from aicode.app.cli.common import config_option, repository
 from aicode.errors import AicodeError, UsageError, explain
 from aicode.text import plain
@@ -35,6 +35,7 @@ for module in (running, inspecting, taking, setup, errands):
     for value in vars(module).values():
         if isinstance(value, click.Command):
             aicode.add_command(value)
+aicode.add_command(models.models)
 
 
 def main() -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 from typing import TYPE_CHECKING
 
 import click
@@ -38,7 +37,7 @@ async def agents(journal: Journal, as_json: bool) -> None:
         )
     rows = [["AGENT", "TYPE", "STATE", ""]]
     for name, each in candidates.items():
-        detail = "" if each.problem else shlex.join(each.agent.command)
+        detail = "" if each.problem else each.agent.whereabouts
         if each.problem == "is not installed":
             detail = CLIS[each.agent.backend].install
         rows.append([name, each.agent.backend, each.problem.removeprefix("is ") or "found", one_line(detail, 100)])

@@ -8,6 +8,28 @@ from typing import Any, Literal
 from msgspec import Struct
 
 
+class Price(Struct, frozen=True):
+    """Dollars per million tokens."""
+
+    input: float
+    output: float
+    cached: float | None = None
+
+
+class Server(Struct, frozen=True, kw_only=True):
+    """How to call a model over HTTP. The config's schema explains each field."""
+
+    endpoint: str
+    api_key_env: str | None = None
+    offline: bool = False
+    max_tokens: int | None = None
+    temperature: float | None = None
+    keep_alive: float | str | None = None
+    context_size: int | None = None
+    tools: bool | None = None
+    price: Price | None = None
+
+
 class Agent(Struct, frozen=True):
     name: str
     backend: str
@@ -20,9 +42,22 @@ class Agent(Struct, frozen=True):
     """It sends no code off the user's own machines."""
     max_concurrent: int = 8
     """Steps at once, across all runs."""
+    server: Server | None = None
+    """For a model behind an HTTP API, which has no command."""
+
+    @property
+    def key_variable(self) -> str | None:
+        return self.server.api_key_env if self.server else None
+
+    @property
+    def whereabouts(self) -> str:
+        if not self.server:
+            return shlex.join(self.command)
+        key = f", with the key in {self.key_variable}" if self.key_variable else ""
+        return f"{self.model or 'the model'} at {self.server.endpoint}{key}"
 
     def __str__(self) -> str:
-        return f"{self.name}: {shlex.join(self.command) or self.model}"
+        return f"{self.name}: {self.whereabouts}"
 
 
 class Usage(Struct, frozen=True, tag="usage"):

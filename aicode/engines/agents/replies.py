@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import msgspec
 
-T = TypeVar("T", bound=msgspec.Struct)
+T = TypeVar("T")
 Span = tuple[int, int]
 
 _OPENING = re.compile(r'\{\s*+["}]')

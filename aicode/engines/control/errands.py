@@ -26,6 +26,7 @@ async def errand(journal: Journal, agent: Agent, kind: str, prompt: str, idle_ti
     async def ignore(_: AgentEvent) -> None:
         pass
 
+    journal.secrets.add([agent.key_variable])
     (data_folder("prompts") / f"{kind}.md").write_text(journal.secrets.hide(prompt), "utf-8", "replace")
     with tempfile.TemporaryDirectory(prefix="aicode-") as name:
         root, scratch = Path(name).resolve() / "empty", Path(name).resolve() / "scratch"

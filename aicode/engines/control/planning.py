@@ -33,23 +33,25 @@ class Draft(Struct):
     consent: Consent | None
 
 
-async def load_project(journal: Journal, checkout: Checkout | None, extra: Sequence[Path]) -> tuple[Project, bool]:
+async def load_project(
+    journal: Journal, checkout: Checkout | None, extra: Sequence[Path], *, offline: bool = False
+) -> tuple[Project, bool]:
     """The project as far as it is trusted, and whether that leaves out any of its own settings."""
     if not checkout:
-        return Project(None, extra, supplied=None), False
+        return Project(None, extra, supplied=None, offline=offline), False
     supplied = Supplied(checkout, extra)
     trusted = supplied.approval("settings", supplied.settings) <= await journal.facts(checkout.project, "trust")
-    return Project(checkout, extra, supplied=supplied if trusted else None), not trusted
+    return Project(checkout, extra, supplied=supplied if trusted else None, offline=offline), not trusted
 
 
 async def draft(journal: Journal, checkout: Checkout, order: Order) -> Draft:
     trusted, supplied = await journal.facts(checkout.project, "trust"), Supplied(checkout, order.config_files)
-    project, held_back = await load_project(journal, checkout, order.config_files)
+    project, held_back = await load_project(journal, checkout, order.config_files, offline=order.offline)
     known = project.workflows.get(order.workflow)
     # Someone else's code can be reviewed without trusting it.
     only_reads = known is not None and all(step.kind in ("review", "plan", "approve") for step in known.steps)
     if held_back and not only_reads:
-        project = Project(checkout, order.config_files, supplied=supplied)
+        project = Project(checkout, order.config_files, supplied=supplied, offline=order.offline)
     checks, notes = project.checks(order.checks), list[str]()
     needed = set() if only_reads else supplied.approval("settings", supplied.settings)
     untold = set() if order.checks or project.config.checks is not None else _check_approvals(checks)

@@ -47,12 +47,14 @@ class Supplied:
 
 
 class Project:
-    def __init__(self, checkout: Checkout | None, extra: Sequence[Path], *, supplied: Supplied | None) -> None:
+    def __init__(
+        self, checkout: Checkout | None, extra: Sequence[Path], *, supplied: Supplied | None, offline: bool = False
+    ) -> None:
         """With no `supplied`, nothing of the repository's own has any effect."""
         self.checkout, self._supplied = checkout, supplied
         self.layers = Layers([*_config_in(user_config_folder()), *(supplied.config if supplied else []), *extra])
         self.config = self.layers.config
-        self.roster = Roster(self.layers, checkout.root if checkout else Path.cwd())
+        self.roster = Roster(self.layers, checkout.root if checkout else Path.cwd(), offline=offline)
         self.workflows = BUILT_IN | self.config.workflows
 
     @cached_property

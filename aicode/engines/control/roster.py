@@ -15,9 +15,9 @@ from aicode.errors import UsageError, suggest
 
 
 class Roster:
-    def __init__(self, layers: Layers, root: Path) -> None:
+    def __init__(self, layers: Layers, root: Path, *, offline: bool = False) -> None:
         self._config = layers.config
-        self.candidates = candidates(layers, root)
+        self.candidates = candidates(layers, root, offline=offline)
         for key, name in layers.agent_references():
             if name not in self.candidates:
                 raise layers.error(key, f"unknown agent '{name}'. {suggest(name, self.candidates)}")
@@ -88,6 +88,7 @@ class Roster:
 
     def _preferred(self, wanted: str, offline: bool, apart_from: list[str]) -> str:
         ready = [agent.name for agent in self.ready(offline=offline or wanted == LOCAL)]
+        ready = [name for name in ready if not self.candidates[name].last_resort] or ready
         taken = {self.candidates[name].vendor for name in apart_from}
         return min(ready, key=lambda name: (self.candidates[name].vendor in taken, name != wanted))
 

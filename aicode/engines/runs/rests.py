@@ -30,7 +30,7 @@ class Rest(Struct, frozen=True):
 
 def identity(agent: Agent) -> str:
     """Projects may give one name to different programs."""
-    return hashlib.sha256(ascii((agent.name, agent.backend, agent.command, agent.model)).encode()).hexdigest()[:16]
+    return hashlib.sha256(ascii((agent.name, agent.backend, agent.whereabouts, agent.model)).encode()).hexdigest()[:16]
 
 
 async def rest_of(journal: Journal, agent: Agent) -> Rest | None:

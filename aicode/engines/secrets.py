@@ -1,7 +1,7 @@
 """Keeps the keys in the environment out of everything that is stored."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 _SECRET_NAME = re.compile(r"(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS)($|_)", re.I)
@@ -10,7 +10,12 @@ _MARKER = re.compile(r"\[redacted:(\w+)\]")
 
 class Secrets:
     def __init__(self, env: Mapping[str, str]) -> None:
-        self._values = {name: value for name, value in env.items() if _SECRET_NAME.search(name) and _is_key(value)}
+        self._env, self._values = env, dict[str, str]()
+        self.add(name for name in env if _SECRET_NAME.search(name))
+
+    def add(self, names: Iterable[str | None]) -> None:
+        """These variables hold keys, whatever they are called."""
+        self._values |= {name: value for name in names if name and _is_key(value := self._env.get(name, "").strip())}
         self._longest_first = sorted(self._values.items(), key=lambda item: -len(item[1]))
 
     def hide(self, data: Any) -> Any:

@@ -1,0 +1,1 @@
+"""Models behind an HTTP API, and the one loop in which they read and edit. Only `connection` imports httpx."""
