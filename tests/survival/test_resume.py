@@ -179,6 +179,14 @@ def test_a_crashed_recheck_for_a_branch_lends_its_verdict_to_no_other_tree(quick
     assert (run["status"], run["changed_files"]) == ("failed", ["broken"])
 
 
+def test_a_resume_that_comes_after_the_end_calls_no_agent(quick):
+    quick.script(implement={"write": {"broken": ""}})
+    quick.run(code=1)
+    before = quick.calls()
+    assert quick.json("resume", "last", code=1)["status"] == "failed"
+    assert quick.calls() == before
+
+
 def test_two_resumes_at_once_start_one_runner(midway):
     kill_runner(midway)
     midway.script(implement=FIX | {"gate": "again"})

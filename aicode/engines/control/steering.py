@@ -6,7 +6,7 @@ import signal
 import time
 from contextlib import suppress
 
-from aicode.engines.checks.evidence import Review
+from aicode.engines.checks.evidence import Evidence, Review
 from aicode.engines.control.holding import Busy, Hold, hold
 from aicode.engines.control.order import check_text
 from aicode.engines.control.standby import Standby
@@ -69,13 +69,13 @@ async def resume(journal: Journal, checkout: Checkout | None, run_id: str, budge
             state = held.state
             held.needs_checkpoints()
             held.settle_in(checkout)
-            if state.taken and state.turn.finished and state.status not in ("interrupted", "cancelled"):
+            ended = state.turn.finished and state.status not in ("interrupted", "cancelled")
+            if state.taken and ended:
                 raise UsageError(f"Run {run_id} was applied. To build on it: aicode say {run_id} TEXT")
             if budget:
                 state.budget = Budget(budget.usd or state.budget.usd, budget.tokens or state.budget.tokens)
-            evidence = await journal.evidence(run_id) if state.turn.finished else None
-            silent = evidence and any(check.is_silent for check in evidence.checks)
-            if evidence and not state.taken and (silent or (evidence.review and evidence.review.missing)):
+            evidence = await journal.evidence(run_id) if ended else None
+            if evidence and _worth_another_try(evidence):
                 state.begin_turn("recheck", evidence.review)
             await held.launch()
 
@@ -154,6 +154,12 @@ async def accept(journal: Journal, run_id: str) -> State:
         state.conclude(evidence)
         await held.save()
         return state
+
+
+def _worth_another_try(evidence: Evidence) -> bool:
+    if any(check.broken for check in evidence.checks):  # a review would cost money, and could not save it
+        return False
+    return any(check.is_silent for check in evidence.checks) or bool(evidence.review and evidence.review.missing)
 
 
 async def _review_of(journal: Journal, steps: list[Step], commit: str) -> Review | None:
