@@ -22,7 +22,7 @@ Stream = Literal["out", "err"]
 # A session leader that opens a terminal is controlled by it, so it gets SIGHUP if the runner dies.
 # pexpect's own spawn does this with a fork, which can deadlock while other threads run.
 _ON_TERMINAL = ["/bin/sh", "-c", 'exec "$@" 1<>"$0"']
-_READS_AT_ONCE = 64
+_READS_AT_ONCE, _READ_BYTES = 64, 4096  # split into short lines, a batch takes many times its size
 _CENSUS_SECONDS = 1.0
 
 
@@ -83,7 +83,7 @@ class Child:
             parts = []
             try:
                 for _ in range(_READS_AT_ONCE):
-                    parts.append(reader.read_nonblocking(65536, timeout=0))
+                    parts.append(reader.read_nonblocking(_READ_BYTES, timeout=0))
             except pexpect.TIMEOUT:
                 pass
             except pexpect.EOF:
