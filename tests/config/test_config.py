@@ -140,3 +140,8 @@ def test_outside_a_repository_it_says_so_and_offers_git_init(quick, tmp_path):
     terminal.sendline("y")
     terminal.expect("verified")
     assert (folder / ".git").is_dir()
+
+
+def test_a_locale_that_is_not_utf_8(quick, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "latin-1")
+    assert "verified" in quick.aicode("run", "fix add").stdout

@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs when it runs, so that none pays for another."""
 
+import io
 import os
 import sys
 from pathlib import Path
@@ -39,6 +40,8 @@ aicode.add_command(models.models)
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # an old locale has no ✓
     try:
         code = aicode(prog_name="aicode", standalone_mode=False)
     except click.ClickException as error:
