@@ -2,10 +2,11 @@
 
 import asyncio
 from collections.abc import Iterable, Mapping
-from typing import Any, ClassVar, TypeVar
+from typing import ClassVar, TypeVar
 
 from textual.actions import SkipAction
 from textual.binding import BindingType
+from textual.notifications import SeverityLevel
 from textual.screen import Screen
 
 from aicode.text import clip, plain
@@ -59,7 +60,7 @@ class KeyedScreen(Screen[T], inherit_bindings=False):
         if isinstance(top := self.app.screen, KeyedScreen):
             await top.ready.wait()
 
-    def tell(self, text: str, *, severity: Any = "information") -> None:
+    def tell(self, text: str, *, severity: SeverityLevel = "information") -> None:
         seconds = 15 if severity == "error" else 3 + len(text) / 30
         self.app.clear_notifications()
         self.app.notify(plain(clip(text, 1000)).expandtabs(4), severity=severity, timeout=seconds, markup=False)

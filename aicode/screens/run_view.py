@@ -25,7 +25,7 @@ class RunView(View):
 
     @property
     def marked(self) -> list[str]:
-        """The files to apply. None stands for all."""
+        """The files to apply. An empty list stands for all."""
         return []
 
     def run_hints(self) -> dict[str, str]:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import asyncio
 import time
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Awaitable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from inspect import iscoroutinefunction
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, cast
 
 from textual.widget import Widget
 
@@ -55,19 +55,24 @@ class View(KeyedScreen[None]):
 
     def carry_out(self, offer: Offer) -> None:
         async def errand() -> None:
-            try:
-                await (offer.do() or asyncio.sleep(0))
-            except Exception as error:
-                self.fail(error)
-            self.stir()
+            with self._acting():
+                await cast(Awaitable[None], offer.do())
 
         if not iscoroutinefunction(offer.do):
-            offer.do()
-            self.stir()
+            with self._acting():
+                offer.do()
         elif offer.action.name in self.desk.errands:
             self.tell("That is already under way.")
         else:
             self.desk.send_on_errand(offer.action.name, errand())
+
+    @contextmanager
+    def _acting(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            self.fail(error)
+        self.stir()
 
     def on_mount(self) -> None:
         self.call_after_refresh(lambda: self.run_worker(self._keep_up(), group="journal"))

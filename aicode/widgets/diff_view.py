@@ -31,7 +31,9 @@ class DiffView(CursorView):
         self._remarks: Sequence[Remark] = []
         self._split: bool | None = None
         """None leaves it to the width."""
-        self._shift = self._laid_out_at = self._digits = 0
+        self._shift = self._digits = 0
+        self._laid_out_at = 80
+        """The width that it last had. While it is hidden it has none, and its rows are still needed."""
         self._lexers: dict[str, Lexer | None] = {}
 
     def show(self, files: Sequence[FileDiff], remarks: Sequence[Remark] = ()) -> None:
@@ -47,7 +49,7 @@ class DiffView(CursorView):
 
     @property
     def is_split(self) -> bool:
-        return self.width >= _SPLIT_FROM if self._split is None else self._split
+        return self._laid_out_at >= _SPLIT_FROM if self._split is None else self._split
 
     @property
     def file(self) -> FileDiff | None:
@@ -64,17 +66,17 @@ class DiffView(CursorView):
         return Place(self.file.path) if self.file else None
 
     def go_to_file(self, file: FileDiff) -> None:
-        self.put_cursor(next(n for n, row in enumerate(self.rows) if row.file is file))
+        self.put_cursor(next((n for n, row in enumerate(self.rows) if row.file is file), self.cursor))
         self.scroll_to_row(self.cursor)
 
     def on_resize(self) -> None:
-        if self.width != self._laid_out_at:
+        if self.width not in (0, self._laid_out_at):
             self._lay_out()
 
     def _lay_out(self) -> None:
         here = next((row for row in self.rows[self.cursor :: -1] if not isinstance(row, Aside)), None)
-        self._laid_out_at = self.width
-        self.rows = lay_out(self.files, self._remarks, self.width, split=self.is_split) if self.width else []
+        self._laid_out_at = self.width or self._laid_out_at
+        self.rows = lay_out(self.files, self._remarks, self._laid_out_at, split=self.is_split)
         self.set_row_count(len(self.rows))
         self.put_cursor(next((n for n, row in enumerate(self.rows) if _is_same(row, here)), 0) if here else 0)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from aicode.widgets.ink import Paragraph
 from aicode.widgets.page import Page, lines_of
 
-_FRAME_SECONDS = 0.1
+_FRAME_SECONDS = 0.125
 _LINE_COST = 40
 """What a line weighs beyond its characters, so that empty ones count too."""
 

@@ -33,6 +33,8 @@ class Composer(VerticalGroup):
         super().__init__(id="composer", classes="panel")
         self._view, self._desk, self._on_started = view, view.desk, on_started
         self.workflow = "default"
+        self._workflows: dict[str, str] = {}
+        """Read ahead, so that the picker opens in time for the letters typed next."""
         self.box = TextBox(placeholder="What should be done?", id="task")
         self._plan = Note(id="plan")
         self.border_title = "1 Task"
@@ -54,6 +56,7 @@ class Composer(VerticalGroup):
     @work(group="plan", exclusive=True)
     async def _show_plan(self) -> None:
         try:
+            self._workflows = await planner.workflows(self._desk)
             draft = await planner.draft(self._desk, _ANY_TASK, self.workflow)
             self._plan.show(*_plan_lines(draft.plan, self._plan.size.width))
         except Exception as error:
@@ -62,7 +65,8 @@ class Composer(VerticalGroup):
 
     @offer("workflow")
     async def pick_workflow(self) -> None:
-        options = [Option(name, name, about) for name, about in (await planner.workflows(self._desk)).items()]
+        workflows = self._workflows or await planner.workflows(self._desk)
+        options = [Option(name, name, about) for name, about in workflows.items()]
         if name := await Pick("Workflow", options, first=self.workflow).ask(self._view):
             self.workflow = name
             self._preview()
@@ -71,6 +75,7 @@ class Composer(VerticalGroup):
     @offer("enter")
     async def start(self) -> None:
         desk, workflow, typed, task = self._desk, self.workflow, self.box.text, self.box.value
+        end = self.box.document.end
         self._preview()
         # Only a review can do without a task.
         if task.strip() or (await planner.draft(desk, _ANY_TASK, workflow)).plan.review_base is None:
@@ -83,8 +88,8 @@ class Composer(VerticalGroup):
                 return
             await grant(await desk.journal(), desk.checkout, draft.consent)
         run_id = await steering.start(await desk.journal(), desk.checkout, draft.plan)
-        if self.box.text == typed:
-            self.box.clear()
+        if self.box.text.startswith(typed):  # what was typed meanwhile stays
+            self.box.delete((0, 0), end)
         self._on_started(run_id)
 
 

@@ -39,9 +39,14 @@ class Details(Vertical):
         yield self._banner
         yield from self._tabs
 
+    @property
+    def is_scrolled_back(self) -> bool:
+        return self.tab is self.transcript and not self.transcript.following
+
     async def show(self, journal: Journal, run: Dossier, step: Step | None, *, of_step: bool) -> None:
         """`of_step` when the user is looking at the step, and not at the run as a whole."""
-        if not self.pinned and not self.has_focus_within:
+        being_read = self.has_focus_within or (self.is_scrolled_back and run.state.id == self._run_id)
+        if not self.pinned and not being_read:
             self._switch(self.transcript if of_step or not run.evidence else self.evidence)
         if run.state.id != self._run_id:
             self._run_id, self._banner.display = run.state.id, True

@@ -40,11 +40,12 @@ class Steps(Listing[StepRow]):
         self.border_title = "3 Steps"
         self._run_id, self._following = "", True
 
-    def show_run(self, run: Dossier) -> None:
-        self._following |= run.state.id != self._run_id
-        self._run_id = run.state.id
+    def show_run(self, run: Dossier, *, stay: bool) -> None:
+        """With `stay`, it does not move on to a later step for now."""
+        if run.state.id != self._run_id:
+            self._run_id, self._following, stay = run.state.id, True, False
         self.show([_row(run, step) for step in run.steps])
-        if self._following:
+        if self._following and not stay:
             self.put_cursor(self._live_row)
 
     def move(self, rows: int) -> None:

@@ -80,7 +80,7 @@ class WorkflowScreen(RunView):
             self.details.tab.when_empty(_WELCOME)
             return False
         self._dossier = run = await read_dossier(journal, state, self._dossier)
-        self.steps.show_run(run)
+        self.steps.show_run(run, stay=self.details.is_scrolled_back)
         await self.details.show(journal, run, self.step, of_step=self._list is self.steps)
         return state.status == "running"
 
