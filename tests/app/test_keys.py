@@ -1,0 +1,69 @@
+import re
+from collections import Counter
+from pathlib import Path
+
+from aicode.widgets.actions import ACTIONS, GROUPS
+from tests.app.driving import using
+
+MANUAL = Path(__file__).parents[2] / "docs/app.md"
+
+
+def key_table():
+    rows = ["| | Keys | Action |", "|---|---|---|"]
+    for title, group in GROUPS.items():
+        for action in group:
+            keys = " ".join(f"`{key}`" for key in action.all_keys).replace("|", r"\|")
+            rows.append(f"| {title if action is group[0] else ''} | {keys} | {action.help} |")
+    return "\n".join(rows)
+
+
+def test_no_key_has_two_meanings():
+    keys = Counter(key for action in ACTIONS.values() for key in action.keys.split())
+    assert keys.most_common(1)[0][1] == 1
+
+
+def test_the_manual_has_the_action_table():
+    assert re.search(r"(?ms)^\| \| Keys.*?(?=\n\n|\n\Z)", MANUAL.read_text())[0] == key_table()
+
+
+async def test_every_action_of_the_table_is_offered_somewhere(quick):
+    quick.run("-w", "quick")
+    async with using(quick) as user:
+        offered = set(user.app.screen.offers())
+        await user.select_run()
+        await user.press("v")
+        await user.sees("return a + b")
+        assert offered | set(user.app.screen.offers()) == set(ACTIONS)
+
+
+async def test_help_and_palette_say_why_an_action_is_unavailable_and_the_palette_acts(quick):
+    async with using(quick) as user:
+        await user.press("f1")
+        await user.sees("Write a new task", "Cancel: not now. There is no run yet.")
+        await user.press("escape", "ctrl+p")
+        await user.type("disc")
+        await user.sees("Discard", "There is no run yet")
+        await user.no_longer_sees("Quit")
+        await user.press("enter")
+        await user.is_told("There is no run yet")
+        await user.press("ctrl+p")
+        await user.type("theme\n")
+        await user.sees("high-contrast")
+        await user.type("light\n")
+        await user.until(lambda: user.app.theme == "light")
+    async with using(quick) as user:
+        assert user.app.theme == "light"
+
+
+async def test_panels_are_reached_by_number_tab_and_mouse_and_can_be_enlarged(quick):
+    async with using(quick) as user:
+        screen = user.app.screen
+        await user.press("tab", "4", "plus")
+        await user.no_longer_sees("2 Runs")
+        await user.press("3")
+        await user.sees("2 Runs")
+        assert screen.focused is screen.steps
+        await user.pilot.click("KeyBar", offset=(3, 0))
+        await user.until(lambda: screen.focused is screen.composer.box)
+        await user.pilot.click("#details", offset=(35, 0))
+        await user.until(lambda: screen.details.tab is screen.details.diff)

@@ -1,0 +1,56 @@
+"""After a change that is meant: pytest tests/app/test_pictures.py --snapshot-update, and look at the pictures."""
+
+import asyncio
+import os
+
+import pytest
+
+from aicode.app.application import Aicode
+from aicode.engines.runs.journal import open_journal
+from aicode.engines.workspace.checkout import Checkout
+from tests.app.driving import User
+from tests.support.project import FIX, findings
+
+PLUGIN_VARIABLES = {name: value for name, value in os.environ.items() if name.startswith("TEXTUAL_SNAPSHOT")}
+
+
+@pytest.fixture
+def finished(quick):
+    """A real run, with its random id and its times replaced."""
+
+    async def steady(run_id):
+        async with open_journal() as journal:
+            state = await journal.state(run_id)
+            for step in await journal.steps(run_id):
+                step.started, step.ended = 1, 3
+                await journal.save_step("k3f9", step)
+            await journal.save_document("k3f9", await journal.plan(run_id))
+            await journal.save_document("k3f9", await journal.evidence(run_id))
+            await journal.database.run("DELETE FROM runs")
+            state.folder.rename(state.folder.with_name("k3f9"))
+            state.id = "k3f9"
+            await journal.save(state)
+
+    steps = [{"agent": "writer", "task": "implement"}, {"agent": "reviewer", "task": "review"}]
+    quick.configure(checks=quick.checks, workflows={"default": steps})
+    quick.script(implement=FIX, review=findings("NIT"))
+    asyncio.run(steady(quick.run()["id"]))
+    return quick
+
+
+@pytest.mark.parametrize(
+    ("size", "theme", "keys"),
+    [((80, 24), "dark", ""), ((80, 24), "light", "v"), ((200, 60), "high-contrast", "v")],
+    ids=["workflow", "review", "review-wide"],
+)
+def test_picture(finished, snap_compare, size, theme, keys):
+    async def arrange(pilot):
+        user, pilot.app.theme = User(pilot), theme
+        await user.sees("implement writer → review")
+        await user.select_run()
+        await user.type(keys)
+        await user.sees("NIT a NIT remark" if keys else "NIT calc.py:2")
+        await user.settle()
+
+    os.environ.update(PLUGIN_VARIABLES)  # the scratch environment has none of them
+    assert snap_compare(Aicode(Checkout.around(finished.root)), terminal_size=size, run_before=arrange)
