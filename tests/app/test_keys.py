@@ -58,12 +58,15 @@ async def test_help_and_palette_say_why_an_action_is_unavailable_and_the_palette
 async def test_panels_are_reached_by_number_tab_and_mouse_and_can_be_enlarged(quick):
     async with using(quick) as user:
         screen = user.app.screen
+        await user.sees("implement writer")
         await user.press("tab", "4", "plus")
         await user.no_longer_sees("2 Runs")
         await user.press("3")
         await user.sees("2 Runs")
         assert screen.focused is screen.steps
+        await user.sees(" n New task")
         await user.pilot.click("KeyBar", offset=(3, 0))
         await user.until(lambda: screen.focused is screen.composer.box)
+        await user.settle()
         await user.pilot.click("#details", offset=(35, 0))
         await user.until(lambda: screen.details.tab is screen.details.diff)

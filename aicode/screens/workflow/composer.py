@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from aicode.engines.runs.plan import Plan
 
 _ANY_TASK = "?"
+_FRAME = 4
+"""The columns that the border and padding take."""
 
 
 class Composer(VerticalGroup):
@@ -58,7 +60,7 @@ class Composer(VerticalGroup):
         try:
             self._workflows = await planner.workflows(self._desk)
             draft = await planner.draft(self._desk, _ANY_TASK, self.workflow)
-            self._plan.show(*_plan_lines(draft.plan, self._plan.size.width))
+            self._plan.show(*_plan_lines(draft.plan, self.app.size.width - _FRAME))
         except Exception as error:
             first, *rest = plain(explain(error)).split("\n")
             self._plan.show([mark("bad"), (first, "")], *([(line, "")] for line in rest))
