@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 
 from aicode.engines.agents.ask import ask
-from aicode.engines.agents.interface import Agent, Conversation, Failure, Reply, Request, Text
+from aicode.engines.agents.interface import Agent, Conversation, Failure, Reply, Request, Text, Usage
 
 
 @dataclass
@@ -25,6 +25,12 @@ class Asked:
         return "".join(event.text for event in self.of(Text))
 
     @property
+    def usage(self):
+        parts = self.of(Usage)
+        cost = sum(part.cost_usd or 0 for part in parts) or None
+        return Usage(sum(part.input_tokens for part in parts), sum(part.output_tokens for part in parts), cost)
+
+    @property
     def conversation(self):
         return self.of(Conversation)[0].id
 
@@ -32,7 +38,7 @@ class Asked:
 def request_in(root: Path, **fields) -> Request:
     root.mkdir(exist_ok=True)
     scratch = Path(tempfile.mkdtemp(prefix="scratch-", dir=root.parent))
-    defaults = {"prompt": "Do the TASK.", "cwd": root, "env": dict(os.environ), "edits": True}
+    defaults = {"prompt": "Do the TASK.", "cwd": root, "env": dict(os.environ), "edits": True, "memory": root.parent}
     return Request(root=root, scratch=scratch, **defaults | fields)
 
 

@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aicode.engines.agents import gemini_prompt
 from aicode.engines.agents.allowance import allowed
 from aicode.engines.agents.arguments import own_command
 from aicode.engines.agents.buffers import Lines, Tail
+from aicode.engines.agents.gemini import prompt as gemini_prompt
 from aicode.engines.agents.interactive import interactive_command
 from aicode.engines.agents.interface import Agent, Notice
 from tests.agents.asking import asked, request_in

@@ -1,6 +1,7 @@
 """Turns shell text into the single commands that a CLI's permission rules can name."""
 
 import re
+import shlex
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -29,6 +30,20 @@ def allowed(commands: Iterable[str]) -> list[Allowed]:
         rules += [Allowed(link, False) for link in first]
         rules.append(Allowed(last, not _ASSIGNMENTS.fullmatch(last)))  # after `A=1` comes any command
     return list(dict.fromkeys(rules))
+
+
+def pattern(request: Request) -> str:
+    """Matches in full the shell text that an editing agent may run, for agents whose commands aicode judges itself.
+
+    It reads the same in JavaScript and in older Pythons, so its lookaheads stand in for atomic groups.
+    """
+    moves = [f"cd {quote(str(folder))}" for folder in request.folders for quote in (shlex.quote, '"{}"'.format)]
+    rules = [*allowed(request.commands), *(Allowed(move, False) for move in moves if is_expressible(move))]
+    end = r"[ \t]*(?:$|[;&|\n])"
+    starts = "|".join(re.escape(text) + (rf"(?:[ \t]|{end})" if more else end) for text, more in rules)
+    link = rf"(?=[ \t]*(?:{starts or '(?!)'})){_WORDS}(?:(?<= 2)>&1[ \t]*)?"
+    verbatim = [re.escape(command.strip()) for command in request.commands if command.strip()]
+    return "|".join([*verbatim, rf"{link}(?:(?:&&|\|\||;|\n)\n*{link})*"])
 
 
 def notices(request: Request) -> list[str]:

@@ -8,6 +8,12 @@ _RESERVED = {
     "codex": "--json --color= --skip-git-repo-check -C= --cd= -s= --sandbox= -a= --ask-for-approval= --full-auto"
     " --approve-for-me --yolo --dangerously-bypass-approvals-and-sandbox",
     "gemini": "-o= --output-format= --approval-mode= -y --yolo --skip-trust",
+    "copilot": "--output-format= -C= -s --silent --allow-all --yolo --allow-all-tools --allow-all-paths"
+    " --allow-all-urls --trust-folder --mode= --plan --autopilot --no-ask-user --no-auto-update"
+    " --log-dir= --log-level=",
+    "opencode": "--format= --dir= --agent= --title= --auto --yolo --dangerously-skip-permissions --pure --print-logs"
+    " --log-level=",
+    "aider": "--chat-history-file= --input-history-file=",
 }
 
 
@@ -23,3 +29,9 @@ def own_command(agent: Agent, *also_reserved: str) -> list[str]:
         elif name not in reserved and f"{name}=" not in reserved:
             command.append(word)
     return command + (["--model", agent.model] if agent.model else [])
+
+
+def tidy_aider(agent: Agent, history: str) -> list[str]:
+    """Aider's command, told to commit nothing and to keep its own files out of the workspace."""
+    tidy = ["--no-auto-commits", "--no-dirty-commits", "--no-gitignore", "--input-history-file", "/dev/null"]
+    return [*own_command(agent), *tidy, "--chat-history-file", history, "--restore-chat-history"]

@@ -25,13 +25,20 @@ class Retry(Struct, frozen=True):
 
     failure: Failure
     delay: float = 0
+    """Seconds until it does, if it says."""
 
 
 class Progress(Struct, frozen=True):
     """The model is answering, though with nothing to show."""
 
 
-Signal = AgentEvent | Retry | Progress | Reply | Failure
+class Asking(Struct, frozen=True):
+    """A question to the user has been opened, or closed."""
+
+    open: bool
+
+
+Signal = AgentEvent | Retry | Progress | Asking | Reply | Failure
 
 
 class Backend(ABC):
@@ -41,7 +48,7 @@ class Backend(ABC):
         self.agent, self.request = agent, request
 
     @abstractmethod
-    def launch(self) -> Launch: ...
+    def launch(self) -> Launch | Failure: ...
 
     @abstractmethod
     def read(self, stream: Stream, text: str) -> Iterator[Signal]:
@@ -55,6 +62,14 @@ class Backend(ABC):
     @abstractmethod
     def exited(self, code: int) -> Reply | Failure:
         """The outcome, when the output gave none."""
+
+    def leftovers(self) -> Iterator[Signal]:
+        """What its files tell, once it has ended in whatever way."""
+        yield from ()
+
+    def is_foreign(self) -> bool:
+        """Whether it behaved like a version that this backend was not written for."""
+        return False
 
 
 def scratch_file(request: Request, name: str, text: str) -> str:

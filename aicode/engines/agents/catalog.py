@@ -40,4 +40,48 @@ CLIS = {
         tested_version="0.72.0",
         settings_paths=(".gemini/settings.json", ".gemini/.env"),
     ),
+    "copilot": Cli(
+        title="Copilot CLI",
+        vendor="Copilot",
+        install="npm install -g @github/copilot",
+        login="run `copilot login` or set COPILOT_GITHUB_TOKEN",
+        tested_version="1.0.102",
+        settings_paths=(
+            *(f".github/{name}" for name in ("hooks", "copilot", "extensions", "agents", "mcp.json", "lsp.json")),
+            ".mcp.json",
+        ),
+    ),
+    "opencode": Cli(
+        title="OpenCode",
+        vendor="OpenCode",
+        install="npm install -g opencode-ai",
+        login="run `opencode auth login`",
+        tested_version="1.19.5",
+        settings_paths=("opencode.json", "opencode.jsonc", ".opencode"),
+    ),
+    "aider": Cli(
+        title="Aider",
+        vendor="Aider",
+        install="uv tool install --python 3.12 aider-chat",
+        login="set the key of its model's provider, such as OPENAI_API_KEY",
+        tested_version="0.86.2",
+        settings_paths=(".aider.conf.yml", ".aider.model.settings.yml", ".aider.model.metadata.json"),
+    ),
+}
+
+
+class Preset(Struct, frozen=True):
+    """An agent that speaks the Agent Client Protocol."""
+
+    title: str
+    command: str
+    tested: bool = False
+
+
+PRESETS = {
+    "antigravity": Preset("Antigravity", "agy acp"),
+    "goose": Preset("Goose", "goose acp"),
+    "kiro": Preset("Kiro", "kiro-cli acp"),
+    "qwen": Preset("Qwen Code", "qwen --acp"),
+    "cursor": Preset("Cursor", "cursor-agent acp"),
 }

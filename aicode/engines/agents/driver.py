@@ -3,12 +3,13 @@
 import asyncio
 import shlex
 import shutil
-from collections.abc import Iterable
-from contextlib import AsyncExitStack
+from collections.abc import AsyncIterator, Iterable
+from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 
-from aicode.engines.agents.backend import Backend, Progress, Retry, Signal, scratch_file
-from aicode.engines.agents.interface import Command, Emit, Failure, Notice, Reply, ToolCall, ToolResult
+from aicode.engines.agents.backend import Asking, Backend, Launch, Progress, Retry, Signal, scratch_file
+from aicode.engines.agents.interface import Command, Emit, Failure, Notice, Reply, Request, ToolCall, ToolResult
+from aicode.engines.agents.versions import unparsed
 from aicode.engines.agents.watchdog import Watchdog
 from aicode.engines.processes import child
 from aicode.text import clip, one_line
@@ -18,25 +19,42 @@ _EVENT_LIMIT = 4000
 
 async def drive(backend: Backend, emit: Emit) -> Reply | Failure:
     request = backend.request
-    launch = backend.launch()
-    stdin = Path(scratch_file(request, "stdin", launch.stdin))
+    if isinstance(launch := backend.launch(), Failure):
+        return launch
+    async with started(launch, request, Path(scratch_file(request, "stdin", launch.stdin)), emit) as process:
+        outcome = process if isinstance(process, Failure) else await _follow(process, backend, emit)
+    if isinstance(outcome, Failure) and outcome.kind == "crashed" and backend.is_foreign():
+        return await unparsed(backend.agent, request.env, outcome)
+    return outcome
+
+
+@asynccontextmanager
+async def started(launch: Launch, request: Request, stdin: Path, emit: Emit) -> AsyncIterator[child.Child | Failure]:
     await emit(Command(shlex.join(launch.argv)))
     for notice in launch.notices:
         await emit(Notice(notice))
     program = launch.argv[0]
     if not shutil.which(request.cwd / program if "/" in program else program, path=request.env.get("PATH")):
-        return Failure("crashed", f"Could not start {program}: it is missing or not executable. Check its `command`.")
+        yield Failure("crashed", f"Could not start {program}: it is missing or not executable. Check its `command`.")
+        return
     async with AsyncExitStack() as running:
         start = child.start(launch.argv, cwd=request.cwd, env={**request.env, **launch.env}, stdin=stdin, terminal=True)
         try:
-            process = await running.enter_async_context(start)
+            process: child.Child | Failure = await running.enter_async_context(start)
         except (OSError, ValueError) as error:
-            return Failure("crashed", one_line(f"Could not start {program}: {error}", 300))
-        return await _follow(process, backend, emit)
+            process = Failure("crashed", one_line(f"Could not start {program}: {error}", 300))
+        yield process
 
 
 async def _follow(process: child.Child, backend: Backend, emit: Emit) -> Reply | Failure:
     watchdog = Watchdog(backend.agent, backend.request)
+    outcome = await _read_to_the_end(process, backend, watchdog, emit)
+    await process.end()
+    await pass_on(backend.leftovers(), watchdog, emit)
+    return outcome
+
+
+async def _read_to_the_end(process: child.Child, backend: Backend, watchdog: Watchdog, emit: Emit) -> Reply | Failure:
     # Once the program has exited, the time that its children take to end is not held against it.
     while (exited := process.exit_code is not None) or watchdog.seconds_left() > 0:
         try:
@@ -45,19 +63,19 @@ async def _follow(process: child.Child, backend: Backend, emit: Emit) -> Reply |
         except TimeoutError:
             continue
         if not output:
-            await _pass_on(backend.flush(), watchdog, emit)
+            await pass_on(backend.flush(), watchdog, emit)
             return watchdog.outcome or backend.exited(process.exit_code or 0)
         for stream, text in sorted(output):  # stderr first: it explains the result that follows it
-            await _pass_on(backend.read(stream, text), watchdog, emit)
+            await pass_on(backend.read(stream, text), watchdog, emit)
         watchdog.heard()
     return watchdog.outcome or watchdog.expired()
 
 
-async def _pass_on(signals: Iterable[Signal], watchdog: Watchdog, emit: Emit) -> None:
+async def pass_on(signals: Iterable[Signal], watchdog: Watchdog, emit: Emit) -> None:
     for signal in signals:
         watchdog.see(signal)
         match signal:
-            case Reply() | Failure() | Progress():
+            case Reply() | Failure() | Progress() | Asking():
                 pass
             case Retry(failure):
                 if watchdog.outcome is None:

@@ -1,6 +1,9 @@
 """Reads another program's JSON without trusting its shape."""
 
+import json
+import re
 from collections.abc import Iterator
+from pathlib import Path
 
 
 class Fields:
@@ -19,6 +22,10 @@ class Fields:
         return bool(self.value)
 
     @property
+    def names(self) -> list[str]:
+        return list(self.value) if isinstance(self.value, dict) else []
+
+    @property
     def text(self) -> str:
         return self.value.encode(errors="replace").decode() if isinstance(self.value, str) else ""
 
@@ -34,3 +41,24 @@ class Fields:
     def content(self) -> str:
         """A string, or the text of a list of content blocks."""
         return self.text or "\n".join(filter(None, (block["text"].text for block in self)))
+
+
+def parse_json(text: str) -> Fields:
+    try:
+        return Fields(json.loads(text))  # unlike msgspec, it accepts the half characters that JavaScript prints
+    except (ValueError, RecursionError):
+        return Fields(None)
+
+
+def text_in(path: Path, limit: int = -1) -> str:
+    """Empty when the file cannot be read."""
+    try:
+        with path.open(encoding="utf-8", errors="replace") as file:
+            return file.read(limit)
+    except OSError:
+        return ""
+
+
+def json_in(path: Path) -> Fields:
+    """Of a settings file, which may have lines of comment."""
+    return parse_json(re.sub(r"(?m)^[ \t]*//.*", "", text_in(path)))

@@ -1,20 +1,24 @@
 """What the CLIs that print one JSON object a line have in common."""
 
-import json
+import re
 from abc import abstractmethod
 from collections.abc import Iterator
 
-from aicode.engines.agents import failures
+from aicode.engines.agents import conversations, failures
 from aicode.engines.agents.backend import REPLY_LIMIT, Backend, Signal
 from aicode.engines.agents.buffers import Lines, Tail
-from aicode.engines.agents.catalog import CLIS
-from aicode.engines.agents.fields import Fields
-from aicode.engines.agents.interface import Agent, Failure, Request, Text, ToolCall
+from aicode.engines.agents.fields import Fields, parse_json
+from aicode.engines.agents.interface import Agent, Failure, Refused, Reply, Request, Text, ToolCall
 from aicode.engines.processes.child import Stream
 from aicode.text import clip, plain
 
 _LINE_LIMIT = 8_000_000
 _ASIDE_LIMIT = 1000
+_MISMATCH = re.compile(
+    r"(?i)(?:unknown|unexpected|unrecognized) (?:option|argument)|AttributeError|ModuleNotFoundError"
+)
+_SHELLS = {"Bash", "bash", "shell", "run_shell_command"}
+_DETAILS = "command file_path filePath notebook_path pattern path dir_path url query description"
 
 
 class JsonCli(Backend):
@@ -29,6 +33,7 @@ class JsonCli(Backend):
         self._asides = Tail(8 * _ASIDE_LIMIT)
         self._printed = self._understood = self._speaking = False
         self._gap = ""
+        self._commands: dict[str, str] = {}
 
     @abstractmethod
     def parse(self, event: Fields) -> Iterator[Signal]: ...
@@ -40,7 +45,7 @@ class JsonCli(Backend):
     def read(self, stream: Stream, text: str) -> Iterator[Signal]:
         for line in self._lines[stream].feed(text):
             self._printed |= stream == "out"
-            if stream == "out" and (event := _decode(line)):
+            if stream == "out" and (event := parse_json(line))["type"].text:
                 for signal in self.parse(event):
                     self._understood = True
                     yield signal
@@ -49,20 +54,18 @@ class JsonCli(Backend):
                 self._asides.add(f"{aside}\n")
                 yield from self.parse_aside(aside)
 
-    def exited(self, code: int) -> Failure:
+    def exited(self, code: int) -> Reply | Failure:
         asides = str(self._asides)
         if self._is_lost(asides):
             return self.failure(asides)
-        failure = failures.explain_exit(self.agent.backend, code, asides)
-        if self._printed and not self._understood and failure.kind == "crashed":
-            cli = CLIS[self.agent.backend]
-            advice = f"aicode is tested with {cli.title} {cli.tested_version}"
-            return Failure("crashed", f"Its output could not be parsed; {advice}. {failure.message}")
-        return failure
+        return failures.explain_exit(self.agent.backend, code, asides)
+
+    def is_foreign(self) -> bool:
+        return not self._understood and (self._printed or bool(_MISMATCH.search(str(self._asides))))
 
     def failure(self, error: str, status: int = 0) -> Failure:
         if self._is_lost(error):
-            return Failure("lost_conversation", f"It no longer has the conversation {self.request.conversation}.")
+            return conversations.lost(self.request)
         return failures.explain(self.agent.backend, error, failures.classify(error, status))
 
     def begin_message(self) -> None:
@@ -77,16 +80,15 @@ class JsonCli(Backend):
 
     def call(self, id: Fields, tool: str, arguments: Fields) -> ToolCall:
         self._gap, self._speaking = "", False
-        names = ("command", "file_path", "notebook_path", "pattern", "path", "dir_path", "url", "query", "description")
-        return ToolCall(id.text, clip(tool, 200), next(filter(None, (arguments[name].text for name in names)), ""))
+        if tool in _SHELLS:
+            self._commands[id.text] = arguments["command"].text
+        details = (arguments[name].text for name in _DETAILS.split())
+        return ToolCall(id.text, clip(tool, 200), next(filter(None, details), ""))
+
+    def refused(self, id: Fields) -> Iterator[Refused]:
+        """For a call that was denied, if it was a command that the user could allow."""
+        if self.request.edits and (command := self._commands.pop(id.text, "")):
+            yield Refused(command)
 
     def _is_lost(self, error: str) -> bool:
         return self.request.conversation is not None and any(words in error for words in self.unknown_conversation)
-
-
-def _decode(line: str) -> Fields | None:
-    try:
-        event = Fields(json.loads(line))  # unlike msgspec, it accepts the half characters that JavaScript prints
-    except (ValueError, RecursionError):
-        return None
-    return event if event["type"].text else None

@@ -2,12 +2,14 @@
 
 import time
 
-from aicode.engines.agents.backend import Progress, Retry, Signal
+from aicode.engines.agents.backend import Asking, Progress, Retry, Signal
+from aicode.engines.agents.failures import is_usage_limit
 from aicode.engines.agents.interface import Agent, Failure, Reply, Request, Text, ToolCall, ToolResult
 
 # After its result a CLI saves the conversation, and after an error it reports what it used.
 SECONDS_AFTER_REPLY = 3.0
 SECONDS_AFTER_FAILURE = 0.5
+_LONGEST_FIRST_BACKOFF = 5.0
 
 
 class Watchdog:
@@ -15,7 +17,10 @@ class Watchdog:
         self._agent, self._request = agent, request
         self._started = self._heard = time.monotonic()
         self._tools: set[str] = set()
-        self._retrying_since: float | None = None
+        self._failed_at: tuple[float, float] | None = None
+        """The first and the last of the failed calls since there was progress."""
+        self._backed_off = self._asked_at = 0.0
+        self._questions = 0
         self._grace_ends = 0.0
         self.outcome: Reply | Failure | None = None
 
@@ -24,7 +29,7 @@ class Watchdog:
 
     def see(self, signal: Signal) -> None:
         if isinstance(signal, Text | ToolCall | ToolResult | Progress):
-            self._retrying_since = None
+            self._failed_at, self._backed_off = None, 0
         match signal:
             case ToolCall():
                 self._tools.add(signal.id)
@@ -32,12 +37,16 @@ class Watchdog:
                 self._tools.discard(signal.id)
             case Retry():
                 self._retried(signal)
+            case Asking():
+                self._asked(signal)
             case Reply() | Failure():
                 self._conclude(signal)
 
     def seconds_left(self) -> float:
         if self.outcome:
             deadline = self._grace_ends
+        elif self._questions:
+            return self._agent.timeout
         else:
             deadline = self._started + self._agent.timeout
             if not self._tools:
@@ -53,12 +62,24 @@ class Watchdog:
 
     def _retried(self, retry: Retry) -> None:
         # Judged only when another attempt fails: after one that worked, a model may think for minutes unseen.
-        now = time.monotonic()
-        self._retrying_since = self._retrying_since or now
-        hopeless = retry.failure.kind == "no_login" or retry.failure.resets_at is not None
-        if hopeless or now + retry.delay - self._retrying_since >= self._request.retry_timeout:
-            unexplained = retry.failure.kind == "crashed"
-            self._conclude(Failure("transient", retry.failure.message) if unexplained else retry.failure)
+        now, failure = time.monotonic(), retry.failure
+        first, last = self._failed_at or (now, now)
+        self._failed_at = first, now
+        if retry.delay > _LONGEST_FIRST_BACKOFF + 2 * self._backed_off:  # so its server asked for it
+            kind = "limit" if failure.kind == "crashed" else failure.kind
+            failure = Failure(kind, failure.message, failure.resets_at or time.time() + retry.delay)
+        self._backed_off += retry.delay
+        # A CLI that does not say how long it will wait doubles its last wait.
+        delay = max(retry.delay or 2 * (now - last), (failure.resets_at or 0) - time.time())
+        hopeless = failure.kind == "no_login" or (failure.kind == "limit" and is_usage_limit(failure.message))
+        if hopeless or now + delay - first >= self._request.retry_timeout:
+            self._conclude(Failure("transient", failure.message) if failure.kind == "crashed" else failure)
+
+    def _asked(self, asking: Asking) -> None:
+        if self._questions:  # the user's time is not the agent's
+            self._started += time.monotonic() - self._asked_at
+        self._questions += 1 if asking.open else -1
+        self._asked_at = self._heard = time.monotonic()
 
     def _conclude(self, outcome: Reply | Failure) -> None:
         if self.outcome is None:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from aicode.engines.agents import codex_launch
 from aicode.engines.agents.backend import Launch, Progress, Retry, Signal, since
+from aicode.engines.agents.codex.launch import launch
 from aicode.engines.agents.fields import Fields
 from aicode.engines.agents.interface import Agent, Conversation, Notice, Reply, Request, ToolCall, ToolResult, Usage
 from aicode.engines.agents.json_cli import JsonCli
@@ -19,7 +19,7 @@ class Codex(JsonCli):
         self._running: set[str] = set()
 
     def launch(self) -> Launch:
-        return codex_launch.launch(self.agent, self.request)
+        return launch(self.agent, self.request)
 
     def parse(self, event: Fields) -> Iterator[Signal]:
         match event["type"].text:

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from aicode.engines.agents import gemini_launch
-from aicode.engines.agents.backend import Launch, Retry, Signal
+from aicode.engines.agents import retries
+from aicode.engines.agents.backend import Launch, Signal
 from aicode.engines.agents.fields import Fields
+from aicode.engines.agents.gemini.launch import launch
 from aicode.engines.agents.interface import Conversation, Failure, Notice, Reply, ToolResult, Usage
 from aicode.engines.agents.json_cli import JsonCli
 
@@ -17,7 +18,7 @@ class Gemini(JsonCli):
     _last_error = ""
 
     def launch(self) -> Launch:
-        return gemini_launch.launch(self.agent, self.request)
+        return launch(self.agent, self.request)
 
     def parse(self, event: Fields) -> Iterator[Signal]:
         match event["type"].text:
@@ -33,6 +34,8 @@ class Gemini(JsonCli):
             case "tool_result":
                 output = event["output"].text or event["error"]["message"].text
                 yield ToolResult(event["tool_id"].text, event["status"].text == "success", output)
+                if event["error"]["type"].text in ("policy_violation", "tool_not_registered"):
+                    yield from self.refused(event["tool_id"])
             case "error":
                 self._last_error = event["message"].text
                 yield Notice(self._last_error)
@@ -42,10 +45,9 @@ class Gemini(JsonCli):
     def parse_aside(self, line: str) -> Iterator[Signal]:
         if status := re.fullmatch(r"\s*status: (\d{3}),?", line):
             self._status = int(status[1])
-        elif re.match(r"Attempt \d+ failed", line):
-            status = re.search(r"status (\d{3})", line)
-            self._status = int(status[1]) if status else 0
-            yield Retry(self.failure(line.replace(" Retrying with backoff...", ""), self._status))
+        elif retry := retries.announced("gemini", line):
+            self._status = retries.status_in(line)
+            yield retry
 
     def _result(self, result: Fields) -> Iterator[Signal]:
         usage = Usage(result["stats"]["input_tokens"].integer, result["stats"]["output_tokens"].integer)

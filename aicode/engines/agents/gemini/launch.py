@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from aicode.engines.agents import allowance, gemini_prompt
+from aicode.engines.agents import allowance
 from aicode.engines.agents.arguments import own_command
 from aicode.engines.agents.backend import Launch, scratch_file
+from aicode.engines.agents.gemini.prompt import deliver
 from aicode.engines.agents.interface import Agent, Request
 
 _READING_TOOLS = ["read_file", "glob", "grep_search", "list_directory", "update_topic"]
@@ -26,12 +27,12 @@ def launch(agent: Agent, request: Request) -> Launch:
         argv += ["--extensions", "none", "--allowed-mcp-server-names", os.urandom(4).hex()]  # an empty list allows all
     elif own_policies.is_dir():
         argv += ["--policy", _listable(own_policies, request)]  # the flag displaces them otherwise
-    stdin, attachments = gemini_prompt.deliver(request)
+    stdin, attachments = deliver(request)
     for folder in filter(None, [request.root if request.cwd != request.root else None, attachments]):
         argv += ["--include-directories", _listable(folder, request)]
     if request.conversation:
         argv += [f"--resume={request.conversation}"]
-    return Launch(argv, stdin, _environment(request), allowance.notices(request))
+    return Launch(argv, stdin, environment(request), allowance.notices(request))
 
 
 def _listable(path: str | Path, request: Request) -> str:
@@ -68,7 +69,7 @@ def _rule(decision: str, priority: int, **match: str | list[str]) -> str:
     return "[[rule]]\n" + "".join(f"{name} = {value}\n" for name, value in zip(fields, values, strict=True))
 
 
-def _environment(request: Request) -> dict[str, str]:
+def environment(request: Request) -> dict[str, str]:
     # This decides whether the repository's settings load. Only afterwards does --skip-trust let the agent work.
     if request.loads_project_settings:
         return {"GEMINI_CLI_TRUST_WORKSPACE": "true"}

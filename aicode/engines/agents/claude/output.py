@@ -3,9 +3,9 @@
 import json
 from collections.abc import Iterator
 
-from aicode.engines.agents import claude_launch
 from aicode.engines.agents.backend import REPLY_LIMIT, Launch, Progress, Retry, Signal, since
 from aicode.engines.agents.buffers import Tail
+from aicode.engines.agents.claude.launch import launch
 from aicode.engines.agents.fields import Fields
 from aicode.engines.agents.interface import Agent, Conversation, Failure, Reply, Request, ToolResult, Usage
 from aicode.engines.agents.json_cli import JsonCli
@@ -21,7 +21,7 @@ class Claude(JsonCli):
         self._all_said = Tail(REPLY_LIMIT)
 
     def launch(self) -> Launch:
-        return claude_launch.launch(self.agent, self.request)
+        return launch(self.agent, self.request)
 
     def parse(self, event: Fields) -> Iterator[Signal]:
         match event["type"].text, event["subtype"].text:
@@ -43,6 +43,8 @@ class Claude(JsonCli):
                 for block in event["message"]["content"]:
                     yield from self._block(block, speaks)
             case "result", _:
+                for denial in event["permission_denials"]:
+                    yield from self.refused(denial["tool_use_id"])
                 yield from self._usage(event)
                 yield self._outcome(event)
 
@@ -86,4 +88,8 @@ class Claude(JsonCli):
 
     def _api_failure(self, error: str, status: int) -> Failure:
         failure = self.failure(error, status)
-        return Failure("limit", failure.message, self._resets_at) if failure.kind == "limit" else failure
+        return (
+            Failure("limit", failure.message, self._resets_at)
+            if failure.kind == "limit" and self._resets_at
+            else failure
+        )

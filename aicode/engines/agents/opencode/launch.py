@@ -1,0 +1,70 @@
+"""How OpenCode is started."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from aicode.engines.agents import allowance, conversations
+from aicode.engines.agents.arguments import own_command
+from aicode.engines.agents.backend import Launch
+from aicode.engines.agents.fields import Fields, parse_json
+from aicode.engines.agents.interface import Agent, Request
+
+# The rules of an agent outrank all of the user's general ones, and one of our own has no others.
+_AGENT = "aicode"
+_READING = {"*": "allow", "*.env": "deny", "*.env.*": "deny", "*.env.example": "allow"}
+
+
+def launch(agent: Agent, request: Request) -> Launch:
+    argv = own_command(agent)
+    if "run" not in argv:
+        argv.insert(1, "run")
+    # Without --dir it follows $PWD, and without a title it asks a model for one.
+    argv += ["--format", "json", "--print-logs", "--log-level", "ERROR", "--dir", str(request.cwd), "--agent", _AGENT]
+    argv += [
+        f"--session={conversations.session_of(request.conversation)}" if request.conversation else "--title=aicode"
+    ]
+    if request.edits and request.unrestricted:
+        argv += ["--auto"]
+    return Launch(argv, request.prompt, environment(request, asks=False))
+
+
+def environment(request: Request, asks: bool) -> dict[str, str]:
+    """With `asks`, it is driven through ACP, and leaves edits and commands for the client to approve."""
+    gated = request.edits and not request.unrestricted and not asks
+    allowed = gated and allowance.pattern(request).replace(r"\{", r"\x7b")  # it expands {env:...} and {file:...}
+    options = {"agent": _AGENT, "allowed": allowed, "servers": request.edits}
+    own = parse_json(request.env.get("OPENCODE_CONFIG_CONTENT", ""))
+    plugin = [Path(__file__).with_name("plugin.js").as_uri(), options | {"events": not asks}]
+    settings = _mapping(own) | {
+        "plugin": [*(each.value for each in own["plugin"]), plugin],
+        "agent": _mapping(own["agent"]) | {_AGENT: {"mode": "primary", "permission": _permissions(request, asks)}},
+        "default_agent": _AGENT,
+        "experimental": _mapping(own["experimental"]) | {"continue_loop_on_deny": True},
+        "snapshot": False,
+        "autoupdate": False,
+    }
+    if not request.loads_project_settings:  # these run the repository's own tools, with its settings for them
+        settings |= {"lsp": False, "formatter": False}
+    return {
+        "OPENCODE_CONFIG_CONTENT": json.dumps(settings),
+        "OPENCODE_DISABLE_PROJECT_CONFIG": "false" if request.loads_project_settings else "true",
+        "OPENCODE_PURE": "false",
+    }
+
+
+def _permissions(request: Request, asks: bool) -> dict[str, Any]:
+    if not request.edits:
+        return {"*": "deny", "read": _READING, "grep": "allow", "glob": "allow", "list": "allow"}
+    rules: dict[str, Any] = {"question": "deny"} | ({} if request.loads_project_settings else {"skill": "deny"})
+    if request.unrestricted:
+        return rules
+    rules |= {"task": "deny"}  # a subagent would have rules of its own
+    if asks:
+        return rules | dict.fromkeys(["edit", "bash", "webfetch", "external_directory"], "ask")
+    edit = {"*": "allow", ".git/*": "deny"}
+    return rules | {"edit": edit} | dict.fromkeys(["bash", "webfetch", "external_directory"], "deny")
+
+
+def _mapping(fields: Fields) -> dict[str, Any]:
+    return {name: fields[name].value for name in fields.names}
