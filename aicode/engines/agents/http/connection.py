@@ -93,7 +93,10 @@ class Connection:
     def _trouble(self, status: int, body: Fields, raw: str, headers: Mapping[str, str]) -> Trouble:
         error = body["error"]
         message = self.secrets.hide(error.text or error["message"].text or body["message"].text or raw)
-        return from_error(status, message, error["code"].text or error["type"].text, headers, self.server.api_key_env)
+        code = error["code"].text or error["type"].text
+        trouble = from_error(status, message, code, headers, self.server.api_key_env)
+        trouble.status = status
+        return trouble
 
 
 async def _lines(response: httpx.Response) -> AsyncGenerator[str]:

@@ -3,6 +3,7 @@
 import asyncio
 
 from aicode.engines.agents.backend import Progress
+from aicode.engines.agents.driver import pass_on
 from aicode.engines.agents.http.connection import Connection
 from aicode.engines.agents.http.history import History
 from aicode.engines.agents.http.loop import Loop
@@ -19,9 +20,6 @@ from aicode.engines.agents.interface import (
     ToolResult,
 )
 from aicode.engines.agents.watchdog import Watchdog
-from aicode.text import clip
-
-_SHOWN_OUTPUT = 4000
 
 
 async def drive(agent: Agent, request: Request, emit: Emit) -> Reply | Failure:
@@ -30,10 +28,10 @@ async def drive(agent: Agent, request: Request, emit: Emit) -> Reply | Failure:
     async def tell(signal: AgentEvent | Progress) -> None:
         deadline.reschedule(None)  # a slow listener is not a silent model
         if isinstance(signal, ToolResult):
-            signal = ToolResult(signal.id, signal.ok, clip(connection.secrets.hide(signal.output), _SHOWN_OUTPUT))
-        if not isinstance(signal, Progress):
-            await emit(signal)
-        watchdog.see(signal)
+            signal = ToolResult(
+                signal.id, signal.ok, connection.secrets.hide(signal.output)
+            )  # clipping could halve a key
+        await pass_on([signal], watchdog, emit)
         watchdog.heard()
         if watchdog.seconds_left() <= 0:
             raise TimeoutError

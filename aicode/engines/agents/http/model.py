@@ -20,7 +20,7 @@ from aicode.engines.agents.interface import AgentEvent, Notice, Text, Usage
 T = TypeVar("T")
 Tell = Callable[[AgentEvent | Progress], Awaitable[None]]
 
-_APIS: dict[str, type[Api]] = {"ollama": Ollama, "openai": OpenAi, "anthropic": Anthropic}
+APIS: dict[str, type[Api]] = {"ollama": Ollama, "openai": OpenAi, "anthropic": Anthropic}
 _FINISHED = ("stop", "tool_calls", "end_turn", "tool_use", "stop_sequence", "eos")
 _CUT_SHORT = ("length", "max_tokens", "model_context_window_exceeded")
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 8.0
@@ -29,7 +29,7 @@ _CACHE_WRITE_PRICE = 1.25
 
 class Model:
     def __init__(self, connection: Connection, tell: Tell, retry_timeout: float) -> None:
-        self._api = _APIS[connection.service.protocol](connection)
+        self._api = APIS[connection.service.protocol](connection)
         self._tell, self._retry_timeout = tell, retry_timeout
         self._takes_schemas = True
 

@@ -25,7 +25,7 @@ class OpenAi(Api):
         try:
             return await self.connection.fetch(f"{self.server.endpoint.removesuffix('/v1')}/props?{query}")
         except Trouble as trouble:
-            if trouble.may_pass:
+            if trouble.status in (0, 503):  # it is down, or still loading
                 raise
             return Fields(None)
 

@@ -5,11 +5,11 @@ from typing import ClassVar
 import msgspec
 from msgspec import Struct
 
+from aicode.engines.agents.confine import OutsideWorkspace
 from aicode.engines.agents.http.api import Call, Json
 from aicode.engines.agents.http.files import Files, Mistake
 from aicode.engines.agents.http.model import Tell
 from aicode.engines.agents.interface import Request, ToolCall, ToolResult
-from aicode.errors import AicodeError
 from aicode.text import clip
 
 
@@ -87,7 +87,7 @@ class Toolbox:
                 raise Mistake(f"There is no tool '{call.name}' in this step. Choose from: {', '.join(self.tools)}.")
             tool = msgspec.convert(values, self.tools[call.name], strict=False)
             call.output, worked = await self._use(tool, limit), True
-        except (AicodeError, msgspec.ValidationError, OSError, ValueError) as error:
+        except (Mistake, OutsideWorkspace, msgspec.ValidationError, OSError, ValueError) as error:
             call.output = f"Error: {error.strerror if isinstance(error, OSError) else error}"
         await self._tell(ToolResult(call.id, worked, call.output))
         return worked

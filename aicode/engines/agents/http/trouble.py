@@ -1,13 +1,11 @@
 """Tells what a server's error means, and what the user can do about it."""
 
 import re
-import time
 from collections.abc import Mapping
-from contextlib import suppress
-from email.utils import parsedate_to_datetime
 
-from aicode.engines.agents.failures import classify
+from aicode.engines.agents.failures import classify, is_usage_limit
 from aicode.engines.agents.interface import Failure, FailureKind
+from aicode.engines.agents.resets import reset_time, retry_after
 from aicode.errors import AicodeError
 from aicode.text import one_line
 
@@ -19,10 +17,14 @@ _TOO_LARGE = re.compile(
 _NO_SCHEMAS = re.compile(r"response.(?:format|mime)|json.(?:schema|mode)|output.(?:config|format)|structured out", re.I)
 _NO_TOOLS = re.compile(r"support\w* (?:tool|function)|tool.{0,30}(?:not supported|requires --)", re.I)
 _NO_CREDIT = re.compile(r"insufficient.(?:quota|balance|credits)|credit balance", re.I)
-MORE_ROOM = "Give the agent a larger `context_size` or a larger model, or split the task."
 
 
 class Trouble(AicodeError):
+    """A failure on its way out. One that is `lasting` is not tried again."""
+
+    status = 0
+    """Of the server's answer, if there was one."""
+
     def __init__(
         self, kind: FailureKind, problem: str, fix: str = "", *, resets_at: float | None = None, lasting: bool = False
     ) -> None:
@@ -34,7 +36,8 @@ class Trouble(AicodeError):
 
 class TooLarge(Trouble):
     def __init__(self, problem: str) -> None:
-        super().__init__("crashed", f"The prompt is too large: {problem}", MORE_ROOM)
+        fix = "Give the agent a larger `context_size` or a larger model, or split the task."
+        super().__init__("crashed", f"The prompt is too large: {problem}", fix)
 
 
 class SchemaRefused(Trouble):
@@ -42,7 +45,7 @@ class SchemaRefused(Trouble):
 
 
 class NotFound(Trouble):
-    pass
+    """The server has no such model, or no such path."""
 
 
 def from_error(status: int, error: str, code: str, headers: Mapping[str, str], key_variable: str | None) -> Trouble:
@@ -59,7 +62,8 @@ def from_error(status: int, error: str, code: str, headers: Mapping[str, str], k
         fix = f"Check the key in {key_variable}." if key_variable else "Set `api_key_env`, or sign in at the server."
         return Trouble("no_login", problem, fix)
     if kind == "limit":
-        return Trouble("limit", problem, resets_at=_resets_at(error, headers))
+        resets_at = retry_after(headers.get("retry-after", "")) or reset_time(error)
+        return Trouble("limit", problem, resets_at=resets_at, lasting=is_usage_limit(error) and not resets_at)
     if _NO_TOOLS.search(words):
         return Trouble("crashed", problem, "Set `tools: false` for this agent.")
     if _NO_SCHEMAS.search(words):
@@ -70,12 +74,3 @@ def from_error(status: int, error: str, code: str, headers: Mapping[str, str], k
         return Trouble("crashed", problem, "Choose a smaller model or `context_size`.")
     # Groq reports a garbled tool call as a bad request, and another try usually works.
     return Trouble("transient" if not status or status == 408 or code == "tool_use_failed" else kind, problem)
-
-
-def _resets_at(error: str, headers: Mapping[str, str]) -> float | None:
-    after = headers.get("retry-after", "")
-    if re.fullmatch(r"[0-9]{1,8}(\.[0-9]+)?", after):
-        return time.time() + float(after)
-    with suppress(ValueError):
-        return parsedate_to_datetime(after).timestamp()
-    return None
