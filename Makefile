@@ -10,7 +10,7 @@ run: $(READY)  ## Open the app, in this folder or in DIR=path/to/your/project
 test: $(READY)  ## Everything that needs no Node and no account
 	$(BIN)/pytest -q -n auto --ignore tests/real
 
-test-real: $(READY) .rig/.ready .rig/humanize  ## The real agent CLIs and test runners, against a scripted model
+test-real: $(READY) .rig/.ready .rig/humanize .rig/models/model.gguf  ## The real agent CLIs and test runners, against a scripted model
 	tests/rig/isolated .rig $(BIN)/pytest -q -n 2 tests/real
 
 lint: $(READY)
@@ -33,6 +33,9 @@ $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -q -c constraints.txt -e '.[dev]'
 	@touch $@
+
+.rig/models/model.gguf: | .rig/.ready
+	tests/rig/local-models.sh .rig
 
 .rig/humanize: tests/real/fetch-project.sh | $(READY)
 	tests/real/fetch-project.sh $(BIN)/pip $@
