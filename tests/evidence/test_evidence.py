@@ -31,6 +31,14 @@ def test_new_tests_are_sorted_by_what_they_prove(counted):
     assert "passed  test_calc.py::test_add" in counted.aicode("show", "last", "--tests").stdout
 
 
+def test_a_row_added_to_a_table_is_a_new_test(calc):
+    table = "import calc, pytest\n@pytest.mark.parametrize('b', [{}])\ndef test_sum(b): assert calc.add(0, b) == b\n"
+    calc.commit({"test_table.py": table.format("0")})
+    calc.script(implement={"write": {"calc.py": FIXED, "test_table.py": table.format("0, 7")}})
+    check = check_of(calc.run(code=0))
+    assert (check["proving"], check["vacuous"]) == (["test_table.py::test_sum[7]"], [])
+
+
 def test_a_test_of_a_new_module_fails_without_it(calc):
     files = {
         "calc.py": FIXED,

@@ -64,7 +64,8 @@ def test_each_cli_fixes_the_bug(humanize, model, cli):
     run = humanize.run("--agent", cli.name, task=TASK, code=0)
 
     assert run["changed_files"] == [SOURCE, TESTS]
-    assert len(run["evidence"]["checks"][0]["tests"]) > 600
+    [check] = run["evidence"]["checks"]
+    assert (len(check["tests"]) > 600, [test.endswith("1.0 MB]") for test in check["proving"]]) == (True, [True])
     assert " passed" in [request for request in model.requests() if request["results"]][-1]["results"][-1]
     assert (contents(humanize.root), size_as_the_user_sees_it(humanize)) == (before, "1000.0 kB")
     humanize.aicode("apply", "last")
@@ -97,8 +98,8 @@ def test_from_the_app_with_all_three(humanize, model, tmp_path):
         terminal.type(TASK)
         terminal.press("Enter")
         terminal.wait_for("These agents will see your code")
-        terminal.press("y")
-        terminal.wait_for("✓ verified", seconds=200)
+        terminal.press("Enter")
+        terminal.wait_for(" verified", seconds=200)
         terminal.press("a")
         terminal.wait_for("applied")
     assert [(step["agent"], step["name"]) for step in humanize.show()["steps"]] == steps

@@ -124,7 +124,11 @@ class Project:
     def aicode(self, *args, code=0, cwd=None, stdin=b""):
         """Run a command, and assert its exit code unless `code` is None."""
         done = subprocess.run([*AICODE, *args], cwd=cwd or self.root, input=stdin, capture_output=True, check=False)
-        done.raw, done.stdout, done.stderr = done.stdout, done.stdout.decode(errors="replace"), done.stderr.decode()
+        done.raw, done.stdout, done.stderr = (
+            done.stdout,
+            done.stdout.decode(errors="replace"),
+            done.stderr.decode(errors="replace"),
+        )
         assert code in (None, done.returncode), f"{done.stderr}\n{' '.join(done.stdout.split())[:1500]}"
         assert "Traceback" not in done.stderr, done.stderr
         return done

@@ -60,8 +60,8 @@ async def show(journal: Journal, name: str, transcript: bool, tests: bool, step:
         await print_result(journal, run_id, as_json=as_json, with_steps=True)
         evidence = await journal.evidence(run_id) if tests and not as_json else None
         for check in evidence.checks if evidence else []:
-            results = (check.tests or {check.command: check.outcome}).items()
-            echo("\n".join(["", check.name, *(f"  {outcome:8}{test}" for test, outcome in results)]))
+            rows = [f"  {outcome:8}{test}" for test, outcome in (check.tests or {}).items()]
+            echo("\n".join(["", check.name, *(rows or ["  It gives no results per test."])]))
         return
     only = (await find_step(journal, run_id, step)).id if step else None
     printer, after, collected = Printer(run_id, verbose=True, err=False, prompts=True), 0, []

@@ -86,7 +86,8 @@ def _note_fixed(evidence: CheckEvidence, before: Result) -> None:
 
 
 async def _without_the_change(judge: Judge, check: Check, edits: TestEdits, evidence: CheckEvidence) -> None:
-    if new := sorted(_new_tests(edits, evidence) & evidence.having("passed")):
+    new_cases = await _new_cases(judge, check, edits, evidence)
+    if new := sorted((_new_tests(edits, evidence) | new_cases) & evidence.having("passed")):
         commit = await in_thread(edits.without_the_change)
         result = (await check_on(judge.run, check, commit, Focus(tests=new), "new tests, without the change")).result
         passed, failed = result.having("passed"), result.having("failed")
@@ -138,6 +139,20 @@ async def _newly_skipped(judge: Judge, check: Check, edits: TestEdits, evidence:
 def _new_tests(edits: TestEdits, evidence: CheckEvidence) -> set[str]:
     tests = evidence.tests or {} if edits.test_files else {}
     return {test for test in tests if edits.is_new(test.partition("::")[0], runners.title(test))}
+
+
+async def _new_cases(judge: Judge, check: Check, edits: TestEdits, evidence: CheckEvidence) -> set[str]:
+    """A row added to the table of an old test has no name of its own in the diff."""
+    edited = set(edits.edited)
+    cases = {
+        test
+        for test in evidence.tests or {}
+        if test.partition("::")[0] in edited and not test.endswith(runners.title(test))
+    }
+    if not cases:
+        return set()
+    before = await baseline(judge.run, check, judge.base, Focus(files=edits.edited))
+    return cases - before.tests.keys() if before.tests else set()
 
 
 def _pairs(judge: Judge, found: list[CheckEvidence]) -> list[tuple[Check, CheckEvidence]]:
