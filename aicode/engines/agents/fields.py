@@ -22,8 +22,8 @@ class Fields:
         return bool(self.value)
 
     @property
-    def names(self) -> list[str]:
-        return list(self.value) if isinstance(self.value, dict) else []
+    def mapping(self) -> dict[str, object]:
+        return self.value if isinstance(self.value, dict) else {}
 
     @property
     def text(self) -> str:

@@ -9,7 +9,7 @@ from aicode.engines.agents.interface import Agent, Failure, Reply, Request, Text
 # After its result a CLI saves the conversation, and after an error it reports what it used.
 SECONDS_AFTER_REPLY = 3.0
 SECONDS_AFTER_FAILURE = 0.5
-_LONGEST_FIRST_BACKOFF = 5.0
+_LONGEST_FIRST_BACKOFF = 8.0
 
 
 class Watchdog:

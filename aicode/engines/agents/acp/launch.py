@@ -5,7 +5,7 @@ from pathlib import Path
 from aicode.engines.agents.backend import Launch
 from aicode.engines.agents.copilot import launch as copilot
 from aicode.engines.agents.gemini import launch as gemini
-from aicode.engines.agents.interface import Agent, Request
+from aicode.engines.agents.interface import Agent, Failure, Request
 from aicode.engines.agents.opencode import launch as opencode
 
 
@@ -17,14 +17,14 @@ def known_cli(agent: Agent) -> str:
     return next((cli for cli in ("gemini", "copilot", "opencode") if program.startswith(cli)), "acp")
 
 
-def launch(agent: Agent, request: Request) -> Launch:
+def launch(agent: Agent, request: Request) -> Launch | Failure:
     """The protocol cannot keep out a repository's settings, or make an agent ask. Where we know how, we do."""
     match known_cli(agent):
         case "gemini":
-            return Launch(agent.command, "", gemini.environment(request))
+            return Launch([*agent.command, *gemini.scope(request)], "", gemini.environment(request))
         case "copilot":
-            return Launch(agent.command, "", copilot.environment(request))
+            return Launch([*agent.command, *copilot.scope(request)], "", copilot.environment(request, acp=True))
         case "opencode":
-            return Launch(agent.command, "", opencode.environment(request, asks=True))
+            return opencode.objection(request) or Launch(agent.command, "", opencode.environment(request, asks=True))
         case _:
             return Launch(agent.command, "")

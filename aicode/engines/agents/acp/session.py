@@ -55,10 +55,12 @@ async def introduce(agent: Agent, env: Mapping[str, str]) -> str | Failure:
 
 
 async def _run(agent: Agent, request: Request, emit: Emit, talk: Talk) -> Reply | Failure:
+    if isinstance(start := launch(agent, request), Failure):
+        return start
     cli, watchdog = known_cli(agent), Watchdog(agent, request)
     signals: asyncio.Queue[Signal | None] = asyncio.Queue()
     updates = Updates(signals.put_nowait, cli)
-    async with wire() as line, started(launch(agent, request), request, line.stdin, emit) as process:
+    async with wire() as line, started(start, request, line.stdin, emit) as process:
         if isinstance(process, Failure):
             return process
         client = cast(acp.Client, Client(request, updates))  # the SDK refuses the methods that it lacks
@@ -84,7 +86,7 @@ async def _run(agent: Agent, request: Request, emit: Emit, talk: Talk) -> Reply 
 
 
 def _overhear(line: str, updates: Updates, cli: str) -> None:
-    if retry := retries.announced(cli, line):
+    if cli == "opencode" and (retry := retries.announced(cli, line)):
         updates.tell(retry)
 
 

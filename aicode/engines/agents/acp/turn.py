@@ -52,17 +52,27 @@ async def take_turn(
         await connection.set_config_option(choice.id, session, agent.model)
     elif agent.model:
         updates.tell(Notice("This agent offers no choice of model, so `model` has no effect. Put it in `command`."))
+    return await _prompt(request, cli, session, connection, wire, updates)
+
+
+async def _prompt(
+    request: Request, cli: str, session: str, connection: ClientSideConnection, wire: Wire, updates: Updates
+) -> Reply | Failure:
     updates.live = True
+    # A prompt that begins so would be taken for a command.
     text = f"Message:\n{request.prompt}" if request.prompt.lstrip().startswith(("/", "$")) else request.prompt
-    spent = request.spent.cost_usd or 0
+    used = 0, 0
     for message in [text, *[_GO_ON] * _NUDGES]:
         updates.just_refused = False
         response = await connection.prompt(session, [schema.TextContentBlock(type="text", text=Fields(message).text)])
         tokens = wire.last_result["usage"]
-        _report_usage(tokens, spent, updates)
-        spent = updates.total_cost
+        counts = tokens["inputTokens"].integer, tokens["outputTokens"].integer
+        used = counts if cli == "copilot" else (used[0] + counts[0], used[1] + counts[1])  # it keeps a running total
         if not updates.just_refused or updates.error:  # some agents take a refusal for the end of their turn
             break
+    cost = round(since(request.spent.cost_usd or 0, updates.total_cost), 8)  # the whole session's
+    if (usage := Usage(*((0, 0) if updates.counted else used), cost or None)) != Usage():
+        updates.tell(usage)
     return _outcome(response.stop_reason, bool(tokens or updates.counted), updates, cli)
 
 
@@ -71,14 +81,6 @@ def explain(error: acp.RequestError, cli: str) -> Failure:
     words = f"{error} {data['details'].text or (json.dumps(error.data) if data else '')}"
     code = error.code if isinstance(error.code, int) else 0
     return failures.explain(cli, words, _KINDS.get(code) or failures.classify(words, code))  # some give an HTTP status
-
-
-def _report_usage(tokens: Fields, spent: float, updates: Updates) -> None:
-    # The tokens are this prompt's, but the cost is the whole session's.
-    cost = round(since(spent, updates.total_cost), 8) if updates.total_cost != spent else 0
-    counts = (0, 0) if updates.counted else (tokens["inputTokens"].integer, tokens["outputTokens"].integer)
-    if cost or any(counts):
-        updates.tell(Usage(*counts, cost or None))
 
 
 def _outcome(reason: str, used_a_model: bool, updates: Updates, cli: str) -> Reply | Failure:

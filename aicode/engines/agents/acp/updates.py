@@ -1,5 +1,6 @@
 """What an agent's session updates mean."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable
 
@@ -11,6 +12,8 @@ from aicode.engines.agents.backend import REPLY_LIMIT, Progress, Retry, Signal
 from aicode.engines.agents.buffers import Tail
 from aicode.engines.agents.fields import Fields
 from aicode.engines.agents.interface import Notice, Text, ToolCall, ToolResult, Usage
+
+_GEMINI_RETRY = re.compile(r"(?s)\[Retry \d+/\d+\] (.*)\. Retrying in (\d{1,9})s\.\.\.")
 
 
 class Updates:
@@ -40,8 +43,9 @@ class Updates:
                 self.tell(Usage(Fields(usage.input_tokens).integer, Fields(usage.output_tokens).integer))
             case schema.SessionUpdateNotice(title=title):
                 self.tell(Notice(Fields(title).text))
-            case schema.AgentThoughtChunk():
-                self.tell(Progress())
+            case schema.AgentThoughtChunk(content=content):
+                retry = _GEMINI_RETRY.fullmatch(getattr(content, "text", "")) if self._cli == "gemini" else None
+                self.tell(Retry(failures.explain("gemini", retry[1]), int(retry[2])) if retry else Progress())
 
     def track(self, news: schema.ToolCallUpdate | schema.ToolCallStart, asking: bool = False) -> Call:
         call = self._calls[id := news.tool_call_id]

@@ -56,7 +56,9 @@ class Aider(JsonCli):
                     yield from self.say(event["text"].text)
                 self._outcome = Reply(event["text"].text.strip()[-REPLY_LIMIT:])
             case "error":
-                failure = self.failure(event["message"].text, event["status"].integer)
+                # The wording comes first, since a missing key is given the status 500.
+                if (failure := self.failure(event["message"].text)).kind == "crashed":
+                    failure = self.failure(event["message"].text, event["status"].integer)
                 wait = resets.retry_after(event["retry_after"].text)
                 self._outcome = failure = replace(failure, resets_at=wait or failure.resets_at)
                 if event["retries"] or failure.kind == "no_login":

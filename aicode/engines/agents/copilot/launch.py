@@ -9,12 +9,12 @@ from pathlib import Path
 from aicode.engines.agents import allowance
 from aicode.engines.agents.arguments import own_command
 from aicode.engines.agents.backend import Launch, scratch_file
-from aicode.engines.agents.fields import json_in
+from aicode.engines.agents.fields import Fields, json_in
 from aicode.engines.agents.interface import Agent, Request
 
 USAGE_FILE, LOG_FOLDER = "usage.json", "logs"
 _HEADLESS = "--output-format json --no-ask-user --no-auto-update --log-level warning"
-_READ_ONLY = "--available-tools view grep rg glob --deny-tool write shell --disable-builtin-mcps --disallow-temp-dir"
+_READ_ONLY = "--available-tools view grep rg glob --deny-tool write shell --disallow-temp-dir"
 _OPT_INS = [f"GITHUB_COPILOT_PROMPT_MODE_{what}" for what in ("REPO_HOOKS", "WORKSPACE_MCP", "EXTENSIONS")]
 
 
@@ -25,44 +25,51 @@ def launch(agent: Agent, request: Request, session: str) -> Launch:
     argv += [f"--resume={session}" if request.conversation else f"--session-id={session}"]
     if not request.edits:
         argv += _READ_ONLY.split()
-        servers = json_in(_home(request) / "mcp-config.json")["mcpServers"]
-        argv += [f"--disable-mcp-server={name}" for name in servers.names]
     elif request.unrestricted:
         argv += ["--allow-all"]
     else:
         argv += ["--allow-tool", "write", "--disallow-temp-dir", "--plugin-dir", _gate(request)]
-    if request.cwd != request.root:
-        argv += ["--add-dir", str(request.root)]
+    return Launch([*argv, *scope(request)], request.prompt, environment(request))
+
+
+def scope(request: Request) -> list[str]:
+    """The options that say which folders, servers and instructions it has."""
+    argv = ["--add-dir", str(request.root)] if request.cwd != request.root else []
     if not request.loads_project_settings:  # --add-dir trusts the skills and agents that it finds
         argv += ["--no-custom-instructions", "--excluded-tools", "skill", "task"]
-    return Launch(argv, request.prompt, environment(request))
+    if not request.edits:
+        servers = json_in(_home(request) / "mcp-config.json")["mcpServers"]
+        argv += ["--disable-builtin-mcps", *(f"--disable-mcp-server={name}" for name in servers.mapping)]
+    return argv
 
 
-def environment(request: Request) -> dict[str, str]:
+def environment(request: Request, acp: bool = False) -> dict[str, str]:
     trusted = request.loads_project_settings
     env = dict.fromkeys(_OPT_INS, "true" if trusted else "false") | {"COPILOT_ALLOW_ALL": "false"}
-    return env if trusted else env | _distrust(request)
+    return env if trusted else env | _distrust(request, acp)
 
 
 def _home(request: Request) -> Path:
     return Path(request.env.get("COPILOT_HOME") or Path(request.env.get("HOME", "/"), ".copilot"))
 
 
-def _distrust(request: Request) -> dict[str, str]:
-    """No option overrides the user's trust in a folder above the workspace, so it gets a home that lacks that."""
+def _distrust(request: Request, acp: bool) -> dict[str, str]:
+    """A stand-in for its home, where only a setting can keep the repository's hooks from running.
+
+    That is so in a folder below one that the user trusts, and through ACP in any folder.
+    """
     home = _home(request)
-    files = {name: json_in(home / name) for name in ("config.json", "settings.json")}
-    folders = [folder.text for settings in files.values() for folder in settings["trustedFolders"]]
-    if not any(request.cwd.resolve().is_relative_to(os.path.realpath(folder)) for folder in folders if folder):
+    files = {name: json_in(home / name).mapping for name in ("config.json", "settings.json")}
+    folders = [each.text for settings in files.values() for each in Fields(settings.pop("trustedFolders", None))]
+    if not acp and not any(request.cwd.resolve().is_relative_to(os.path.realpath(each)) for each in folders if each):
         return {}
     stand_in = request.scratch / "copilot-home"
     stand_in.mkdir(mode=0o700)
-    (home / "session-state").mkdir(exist_ok=True)  # or the conversation would end with the request
+    (home / "session-state").mkdir(parents=True, exist_ok=True)  # or the conversation would end with the request
+    for name, settings in files.items():
+        (stand_in / name).write_text(json.dumps(settings | ({"disableAllHooks": True} if acp else {})))
     for path in home.iterdir():
-        if path.name in files:
-            kept = {name: files[path.name][name].value for name in files[path.name].names if name != "trustedFolders"}
-            (stand_in / path.name).write_text(json.dumps(kept))
-        else:
+        if path.name not in files:
             (stand_in / path.name).symlink_to(path)
     return {"COPILOT_HOME": str(stand_in)}
 

@@ -64,7 +64,7 @@ class Copilot(JsonCli):
         models, spent = json_in(self.request.scratch / USAGE_FILE)["modelMetrics"], self.request.spent
         # These are the whole conversation's, so no change means that nothing was used.
         sent, received = (
-            sum(models[name]["usage"][kind].integer for name in models.names)
+            sum(models[name]["usage"][kind].integer for name in models.mapping)
             for kind in ("inputTokens", "outputTokens")
         )
         if sent and sent != spent.input_tokens:

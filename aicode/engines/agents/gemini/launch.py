@@ -23,16 +23,22 @@ def launch(agent: Agent, request: Request) -> Launch:
     argv = [*own_command(agent), "--output-format", "stream-json", "--skip-trust", "--approval-mode", mode]
     argv += ["--policy", _listable(scratch_file(request, "policy.toml", "\n".join(_policy(request))), request)]
     own_policies = Path(request.env.get("GEMINI_CLI_HOME") or request.env.get("HOME", "/"), ".gemini", "policies")
-    if not request.edits:
-        argv += ["--extensions", "none", "--allowed-mcp-server-names", os.urandom(4).hex()]  # an empty list allows all
-    elif own_policies.is_dir():
+    if request.edits and own_policies.is_dir():
         argv += ["--policy", _listable(own_policies, request)]  # the flag displaces them otherwise
     stdin, attachments = deliver(request)
-    for folder in filter(None, [request.root if request.cwd != request.root else None, attachments]):
-        argv += ["--include-directories", _listable(folder, request)]
+    argv += scope(request, attachments)
     if request.conversation:
         argv += [f"--resume={request.conversation}"]
     return Launch(argv, stdin, environment(request), allowance.notices(request))
+
+
+def scope(request: Request, attachments: Path | None = None) -> list[str]:
+    """The options that say which folders and servers it has."""
+    folders = filter(None, [request.root if request.cwd != request.root else None, attachments])
+    argv = [word for folder in folders for word in ("--include-directories", _listable(folder, request))]
+    if not request.edits:
+        argv += ["--extensions", "none", "--allowed-mcp-server-names", os.urandom(4).hex()]  # an empty list allows all
+    return argv
 
 
 def _listable(path: str | Path, request: Request) -> str:

@@ -1,21 +1,23 @@
 """How OpenCode is started."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any
 
 from aicode.engines.agents import allowance, conversations
 from aicode.engines.agents.arguments import own_command
 from aicode.engines.agents.backend import Launch
-from aicode.engines.agents.fields import Fields, parse_json
-from aicode.engines.agents.interface import Agent, Request
+from aicode.engines.agents.fields import parse_json, text_in
+from aicode.engines.agents.interface import Agent, Failure, Request
+from aicode.text import one_line
 
 # The rules of an agent outrank all of the user's general ones, and one of our own has no others.
 _AGENT = "aicode"
 _READING = {"*": "allow", "*.env": "deny", "*.env.*": "deny", "*.env.example": "allow"}
 
 
-def launch(agent: Agent, request: Request) -> Launch:
+def launch(agent: Agent, request: Request) -> Launch | Failure:
     argv = own_command(agent)
     if "run" not in argv:
         argv.insert(1, "run")
@@ -26,21 +28,34 @@ def launch(agent: Agent, request: Request) -> Launch:
     ]
     if request.edits and request.unrestricted:
         argv += ["--auto"]
-    return Launch(argv, request.prompt, environment(request, asks=False))
+    return objection(request) or Launch(argv, request.prompt, environment(request, asks=False))
+
+
+def objection(request: Request) -> Failure | None:
+    """Told to skip a repository's settings, it still imports the plugins among them."""
+    for folder in [] if request.loads_project_settings else request.folders:
+        settings = [*folder.glob("opencode.json*"), *folder.glob(".opencode/opencode.json*")]
+        naming = [path for path in settings if path.is_file() and re.search(r'"plugins?"|\\u00', text_in(path))]
+        if found := [*folder.glob(".opencode/plugin*/*.[jt]s"), *naming]:
+            cause = f"It would run the repository's plugins ({one_line(str(found[0].relative_to(request.root)))})"
+            return Failure(
+                "crashed", f"{cause}, which only an editing step of a trusted project may. Use another agent."
+            )
+    return None
 
 
 def environment(request: Request, asks: bool) -> dict[str, str]:
     """With `asks`, it is driven through ACP, and leaves edits and commands for the client to approve."""
-    gated = request.edits and not request.unrestricted and not asks
+    gated = request.edits and not request.unrestricted
     allowed = gated and allowance.pattern(request).replace(r"\{", r"\x7b")  # it expands {env:...} and {file:...}
-    options = {"agent": _AGENT, "allowed": allowed, "servers": request.edits}
+    options = {"agent": _AGENT, "allowed": allowed, "servers": request.edits, "asks": asks}
     own = parse_json(request.env.get("OPENCODE_CONFIG_CONTENT", ""))
-    plugin = [Path(__file__).with_name("plugin.js").as_uri(), options | {"events": not asks}]
-    settings = _mapping(own) | {
+    plugin = [Path(__file__).with_name("plugin.js").as_uri(), options]
+    settings = own.mapping | {
         "plugin": [*(each.value for each in own["plugin"]), plugin],
-        "agent": _mapping(own["agent"]) | {_AGENT: {"mode": "primary", "permission": _permissions(request, asks)}},
+        "agent": own["agent"].mapping | {_AGENT: {"mode": "primary", "permission": _permissions(request, asks)}},
         "default_agent": _AGENT,
-        "experimental": _mapping(own["experimental"]) | {"continue_loop_on_deny": True},
+        "experimental": own["experimental"].mapping | {"continue_loop_on_deny": True},
         "snapshot": False,
         "autoupdate": False,
     }
@@ -64,7 +79,3 @@ def _permissions(request: Request, asks: bool) -> dict[str, Any]:
         return rules | dict.fromkeys(["edit", "bash", "webfetch", "external_directory"], "ask")
     edit = {"*": "allow", ".git/*": "deny"}
     return rules | {"edit": edit} | dict.fromkeys(["bash", "webfetch", "external_directory"], "deny")
-
-
-def _mapping(fields: Fields) -> dict[str, Any]:
-    return {name: fields[name].value for name in fields.names}

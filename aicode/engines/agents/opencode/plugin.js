@@ -1,22 +1,23 @@
 // Loaded into OpenCode for one request. Left alone, it shows no retry and no tool until it has finished,
 // and its shell rules can neither name a literal `*` nor see a redirection that stands alone.
 
-export default async (_, { agent, allowed, servers, events }) => {
+export default async (_, { agent, allowed, servers, asks }) => {
   const texts = new Set()
   const running = new Set()
   const print = (type, sessionID, fields) =>
-    events && process.stdout.write(JSON.stringify({ type, sessionID, ...fields }) + "\n")
+    asks || process.stdout.write(JSON.stringify({ type, sessionID, ...fields }) + "\n")
 
   return {
     async config(config) {
       // The shell is denied until now, so that it stays so if this plugin does not load.
-      if (allowed) config.agent[agent].permission.bash = "allow"
+      if (allowed && !asks) config.agent[agent].permission.bash = "allow"
       if (!servers) config.mcp = {}
     },
 
     async "tool.execute.before"({ tool }, { args }) {
-      if (allowed && tool === "bash" && !new RegExp(`^(?:${allowed})$`).test(args.command.trim()))
-        throw new Error("This command is not allowed here.")
+      if (!allowed || tool !== "bash" || new RegExp(`^(?:${allowed})$`).test(args.command.trim())) return
+      if (!asks) throw new Error("This command is not allowed here.")
+      if (args.command.includes(">")) args.command = `true; ${args.command}` // it asks only if it sees a program
     },
 
     async event({ event: { type, properties } }) {
