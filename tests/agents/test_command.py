@@ -9,7 +9,7 @@ import tracemalloc
 import pytest
 
 from aicode.engines.agents.ask import ask
-from aicode.engines.agents.interface import Agent, Command, Failure, Notice, Reply
+from aicode.engines.agents.interface import Agent, Command, Notice, Reply
 from aicode.engines.processes import tree
 from tests.agents.asking import asked, is_alive, pid_in, request_in
 
@@ -58,7 +58,8 @@ async def test_a_large_prompt_reaches_a_late_reader_whole(stub, root):
 @pytest.mark.parametrize("message", LIMITS)
 async def test_a_limit_message_is_a_limit_whatever_the_exit_code(message, code, stub, root):
     result = await asked(stub(f"echo {shlex.quote(message)}; exit {code}"), root)
-    assert result.outcome == Failure("limit", message)
+    assert (result.outcome.kind, result.outcome.message) == ("limit", message)
+    assert bool(result.outcome.resets_at) == ("reset" in message or "try again" in message) or "2026" in message
 
 
 @pytest.mark.parametrize("prose", PROSE)

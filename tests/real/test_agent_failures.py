@@ -1,23 +1,32 @@
 """How each real CLI fails, and that it leaves nothing behind."""
 
 import asyncio
+import os
 import time
 
 import pytest
 
+from aicode.engines.agents.ask import ask
 from aicode.engines.agents.catalog import CLIS
-from aicode.engines.agents.interface import Notice, Reply
-from tests.agents.asking import asked, is_alive, pid_in
+from aicode.engines.agents.health import Health, examine
+from aicode.engines.agents.interface import Notice, Reply, ToolCall
+from tests.agents.asking import asked, is_alive, pid_in, request_in
+from tests.agents.clis import ACP, with_clis
 
 
+@with_clis(*CLIS, "acp:gemini", "acp:copilot")
 async def test_no_login(cli, model, workspace, monkeypatch):
     for name in ("ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GEMINI_API_KEY"):
         monkeypatch.delenv(name)
+    for name in [name for name in os.environ if name.startswith(("COPILOT_PROVIDER", "COPILOT_OFFLINE"))]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("OPENCODE_CONFIG_CONTENT", '{"enabled_providers": ["anthropic"], "model": "anthropic/m"}')
     failure = (await asked(cli, workspace)).outcome
     assert failure.kind == "no_login", failure
-    assert CLIS[cli.backend].login in failure.message
+    assert CLIS[cli.name].login in failure.message
 
 
+@with_clis(*CLIS, *ACP)
 async def test_a_401_is_not_retried_for_long(cli, model, workspace):
     model.script({"steps": [{"status": 401}]})
     failure = (await asked(cli, workspace)).outcome
@@ -25,6 +34,7 @@ async def test_a_401_is_not_retried_for_long(cli, model, workspace):
     assert len(model.requests()) <= 4
 
 
+@with_clis(*CLIS, "acp:gemini", "acp:opencode")
 async def test_a_usage_limit(cli, model, workspace, monkeypatch):
     reset = int(time.time()) + 3 * 3600
     monkeypatch.delenv("ANTHROPIC_API_KEY")
@@ -35,15 +45,26 @@ async def test_a_usage_limit(cli, model, workspace, monkeypatch):
         "claude": {"headers": {f"anthropic-ratelimit-unified-{name}": value for name, value in headers.items()}},
         "codex": {"body": {"error": {"type": "usage_limit_reached", "plan_type": "plus", "resets_at": reset}}},
         "gemini": {"body": {"error": {"code": 429, "message": "Quota exceeded", "details": [quota]}}},
-    }[cli.backend]
+    }.get(cli.name, {"headers": {"Retry-After": 3 * 3600}})
     model.script({"steps": [{"status": 429, **refusal}]})
 
     failure = (await asked(cli, workspace)).outcome
 
-    assert (failure.kind, failure.resets_at) == ("limit", reset if cli.backend == "claude" else None), failure
-    assert len(model.requests()) == 1
+    assert failure.kind == "limit", failure
+    assert failure.resets_at == (None if cli.name == "gemini" else pytest.approx(reset, abs=300))
+    assert len(model.requests()) < (10 if cli.name == "aider" else 2)  # Aider tries again within a blink
 
 
+@with_clis("claude", "copilot", "opencode", "aider")
+async def test_a_retry_after_that_outlasts_the_patience_is_not_waited_for(cli, model, workspace):
+    model.script({"steps": [{"status": 429, "headers": {"Retry-After": 50}}]})
+    failure = (await asked(cli, workspace, retry_timeout=10)).outcome
+    first, *more = model.requests()
+    assert failure.kind == "limit" and failure.resets_at >= first["time"] + 49, failure
+    assert len(more) < (9 if cli.name == "aider" else 1)
+
+
+@with_clis(*CLIS, *ACP)
 async def test_a_failing_server_is_given_up_on(cli, model, workspace):
     model.script({"steps": [{"status": 500}]})
     failure = (await asked(cli, workspace, retry_timeout=0)).outcome
@@ -51,19 +72,55 @@ async def test_a_failing_server_is_given_up_on(cli, model, workspace):
     assert len(model.requests()) < 10
 
 
+async def test_an_unreachable_server_is_given_up_on(cli, model, workspace):
+    model.stop()
+    failure = (await asked(cli, workspace, retry_timeout=0)).outcome
+    assert failure.kind == "transient", failure
+
+
 async def test_a_server_that_never_answers_is_silence(cli, model, workspace):
     model.script({"steps": [{"hang": True}]})
     assert (await asked(cli, workspace, idle_timeout=3)).outcome.kind == "silent"
 
 
-@pytest.mark.parametrize("cli", ["claude"], indirect=True)
-async def test_one_server_error_is_survived(cli, model, workspace):
-    model.script({"times": 1, "steps": [{"status": 500}]}, {"steps": [{"say": "You've hit your usage limit."}]})
+@with_clis("claude", "copilot", "opencode", "aider", "acp:copilot")
+async def test_one_server_error_is_survived_and_prose_is_no_limit(cli, model, workspace):
+    prose = "You've hit your usage limit." + "\nlitellm.RateLimitError: 429\nRetrying in 60 seconds..." * (
+        cli.name == "aider"
+    )
+    model.script({"times": 1, "steps": [{"status": 500}]}, {"steps": [{"say": prose}]})
     result = await asked(cli, workspace)
-    assert result.outcome == Reply("You've hit your usage limit.")
-    assert result.of(Notice) == [Notice("Retrying: API error 500 (server_error)")]
+    assert result.outcome == Reply(prose)
+    assert [notice.text[:9] for notice in result.of(Notice)] == ["Retrying:"]
 
 
+@with_clis("opencode")
+async def test_a_tool_is_seen_while_it_runs(cli, model, workspace):
+    model.script({"steps": [{"run": "until test -e seen; do sleep 0.05; done"}]})
+
+    async def watch(event):
+        if isinstance(event, ToolCall):
+            (workspace / "seen").touch()
+
+    assert await ask(cli, request_in(workspace, unrestricted=True), watch) == Reply("Done.")
+
+
+@with_clis(*CLIS, *ACP)
+async def test_health_needs_no_model(cli, model):
+    health = await examine(cli, dict(os.environ))
+    unknown = cli.backend in ("codex", "aider", "acp")  # here Codex has a provider of its own
+    assert health == Health(CLIS[cli.name].tested_version, None if unknown else True)
+    assert model.requests() == []
+
+
+@with_clis("claude", "codex")
+async def test_health_knows_a_missing_login(cli, model, home):
+    (home / ".codex/config.toml").write_text("")
+    health = await examine(cli, {name: value for name, value in os.environ.items() if "API_KEY" not in name})
+    assert health.logged_in is False and CLIS[cli.name].login in health.fix
+
+
+@with_clis(*CLIS, *ACP)
 async def test_a_cancel_leaves_no_command_running(cli, model, workspace):
     (workspace / "stubborn.sh").write_text("trap '' TERM HUP INT; echo $$ > pid; exec sleep 300\n")
     model.script({"steps": [{"run": "sh stubborn.sh"}]})

@@ -8,8 +8,10 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
+from aicode.engines.agents.catalog import CLIS
 from aicode.engines.agents.interface import Reply
 from tests.agents.asking import asked
+from tests.agents.clis import ACP, with_clis
 
 FINDING = {
     "type": "object",
@@ -39,7 +41,11 @@ def received(call):
     return "".join(text for text in texts if not text.startswith("\nContent from @"))
 
 
-@pytest.mark.parametrize("opening", ["/help", "!touch ran.txt"])
+@pytest.mark.parametrize(
+    ("cli", "opening"),
+    [(name, "/help") for name in [*CLIS, *ACP]] + [(name, "!touch ran.txt") for name in CLIS],
+    indirect=["cli"],
+)
 async def test_a_prompt_is_only_text(cli, model, workspace, opening):
     (workspace / "secret.txt").write_text("apricot")
     prompt = f"{opening}\n@@ -1 +1 @@\n+@secret.txt and @{workspace}/secret.txt, @secret \\@ é 😀\n\tend"
@@ -53,7 +59,7 @@ async def test_a_prompt_is_only_text(cli, model, workspace, opening):
     assert not (workspace / "ran.txt").exists()
 
 
-@pytest.mark.parametrize("cli", ["gemini"], indirect=True)
+@with_clis("gemini")
 async def test_neither_ignore_files_nor_odd_paths_keep_a_prompt_from_gemini(cli, model, tmp_path):
     root = tmp_path / ".a b, (é)'s" / "root"
     subprocess.run(["git", "init", "-q", root], check=True)
@@ -65,7 +71,7 @@ async def test_neither_ignore_files_nor_odd_paths_keep_a_prompt_from_gemini(cli,
     assert "write_file" not in call["tools"] and "invoke_agent" not in call["tools"]
 
 
-@pytest.mark.parametrize("cli", ["gemini"], indirect=True)
+@with_clis("gemini")
 @pytest.mark.parametrize(("folder", "text"), [("plain", "\0"), ("[glob]", "See")])
 async def test_a_prompt_that_gemini_would_not_attach_is_escaped(cli, model, tmp_path, folder, text):
     root = tmp_path / folder / "root"
@@ -75,13 +81,15 @@ async def test_a_prompt_that_gemini_would_not_attach_is_escaped(cli, model, tmp_
     assert model.requests()[0]["prompt"].endswith(f"{text} \\@secret.txt")
 
 
-@pytest.mark.parametrize("cli", ["gemini"], indirect=True)
+@with_clis("gemini")
 async def test_a_prompt_that_gemini_drops_as_too_large_is_a_failure(cli, model, workspace):
     result = await asked(cli, workspace, prompt="word " * 1_200_000)
     assert "may not fit" in result.outcome.message
 
 
-@pytest.mark.parametrize("mention", ["", "@property"])
+@pytest.mark.parametrize(
+    ("cli", "mention"), [("gemini", ""), *((name, "@property") for name in [*CLIS, "acp:copilot"])], indirect=["cli"]
+)
 async def test_a_huge_prompt_arrives_whole(cli, model, workspace, mention):
     lines = [f"{number:06} {mention} {'lorem ipsum é ' * 6}." for number in range(25_000)]
     prompt = "\n".join([*lines, "long" * 3000, "The end."])
@@ -108,7 +116,7 @@ async def test_a_review_may_give_its_json_as_text(cli, model, workspace):
         assert model.requests()[0]["body"]["text"]["format"]["schema"] == SCHEMA
 
 
-@pytest.mark.parametrize("cli", ["claude"], indirect=True)
+@with_clis("claude")
 async def test_claude_enforces_the_schema(cli, model, workspace):
     attempts = [{"findings": [{"severity": "ODD"}]}, REVIEW]
     model.script({"steps": [{"tool": "StructuredOutput", "args": attempt} for attempt in attempts]})
@@ -122,11 +130,14 @@ async def test_the_users_arguments_and_model_are_used(cli, model, workspace, hom
         "claude": (["--append-system-prompt", "Be QUICK.", "--print"], "claude-haiku-4-5"),
         "codex": (["exec", "--profile", "quick", "--full-auto"], "gpt-5.4"),
         "gemini": (["--output-format=json"], "my-gemini"),
+        "copilot": (["--yolo", "--output-format", "text"], "gpt-4o"),
+        "opencode": (["run", "--format=default"], "rig/scripted"),
+        "aider": (["--auto-commits"], "openai/gpt-4.1"),
     }[cli.backend]
     model.script({"steps": [{"say": "Hello."}]})
 
     result = await asked(replace(cli, command=[*cli.command, *arguments, "--model", "other"], model=name), workspace)
 
     assert result.outcome == Reply("Hello.")
-    assert model.requests()[0]["model"] == name
-    assert cli.backend == "gemini" or "Be QUICK." in model.requests()[0]["system"]
+    assert model.requests()[0]["model"] == name.rpartition("/")[2]
+    assert cli.backend not in ("claude", "codex") or "Be QUICK." in model.requests()[0]["system"]
