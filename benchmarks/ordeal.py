@@ -12,13 +12,14 @@ from subprocess import DEVNULL, PIPE
 import psutil
 
 from aicode.engines.control.watching import look
+from aicode.engines.runs.events import Ended
 from aicode.engines.runs.journal import Journal
-from aicode.engines.runs.locks import RunLock
-from aicode.engines.runs.state import LIVE, Step
+from aicode.engines.runs.state import Step
 from benchmarks.scenarios import Scenario, oracle, testimony
 from tests.support.project import AICODE, Project
 
 FAULTS = ("kill -9 of the runner", "kill -9 of all its processes", "SIGHUP", "cancel", "Ctrl-C")
+_FROM_A_TERMINAL = {"Ctrl-C": signal.SIGINT, "SIGHUP": signal.SIGHUP}
 _STEP_BEGINS = "●".encode()
 _LONGEST_DELAY_SECONDS = 1.0
 _PATIENCE_SECONDS = 300
@@ -57,7 +58,9 @@ class Ordeal:
         owed = {path for path in written if not path.removeprefix("notes/").startswith(self.scenario.dropped)}
         steps = {step.id: step for step in await self._journal.steps(self.id)}
         redone = sum(steps.get(number) != step for number, step in self._finished.items())
-        paid_twice = (self.calls - calls_without_faults - self._cut_short).total()
+        events = [entry.event for entry in await self._journal.events(self.id, limit=-1)]
+        cancelled = Counter(event.name for event in events if isinstance(event, Ended) and event.status == "cancelled")
+        paid_twice = (self.calls - calls_without_faults - self._cut_short - cancelled).total()
         return +Counter(
             {
                 "lost edits": len(owed - added),
@@ -84,10 +87,7 @@ class Ordeal:
                 await self._strike(self._random.choice(FAULTS), follower)
             if due or not (line := await follower.stderr.readline()):
                 self.steps += (await follower.communicate())[1].count(_STEP_BEGINS)
-                break
-        if due:
-            await self._take_stock()
-        return due
+                return due
 
     async def _strike(self, fault: str, follower: asyncio.subprocess.Process) -> None:
         now = time.time()
@@ -96,13 +96,12 @@ class Ordeal:
         with suppress(ProcessLookupError):
             if fault == "cancel":  # the command takes a while to start, so only its effect tells what it met
                 await (await self._aicode("cancel", "RUN")).wait()
-            elif fault == "Ctrl-C":
-                follower.send_signal(signal.SIGINT)
+            elif fault in _FROM_A_TERMINAL and follower.returncode is None:
+                os.killpg(follower.pid, _FROM_A_TERMINAL[fault])
                 self.steps += (await follower.communicate())[1].count(_STEP_BEGINS)
-            elif fault == "SIGHUP":
-                os.killpg(follower.pid, signal.SIGHUP)
             if hit and fault not in ("cancel", "Ctrl-C"):
                 os.kill(sighting.pid, signal.SIGHUP if fault == "SIGHUP" else signal.SIGKILL)
+        await self._take_stock(killed=hit and fault.startswith("kill"))
         if hit and fault == "kill -9 of all its processes":
             for process in self._processes():
                 with suppress(psutil.Error):
@@ -120,13 +119,12 @@ class Ordeal:
             return "an edit" if open_steps[-1].edits else "a review" if open_steps[-1].kind == "agent" else "a check"
         return "between steps" if state.base else "starting, or making the workspace"
 
-    async def _take_stock(self) -> None:
+    async def _take_stock(self, *, killed: bool) -> None:
         """What is finished by now must stay as it is. Only a step that was cut short may be called again."""
-        stopped = RunLock.holder(self.id) is None or (await self._journal.state(self.id)).status not in LIVE
         for step in await self._journal.steps(self.id):
             if step.status == "done":
                 self._finished.setdefault(step.id, step)
-            elif stopped:
+            elif killed and step.status == "running":
                 self._cut_short[step.name] += 1
 
     def _processes(self) -> list[psutil.Process]:
