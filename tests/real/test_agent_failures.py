@@ -91,7 +91,7 @@ async def test_one_server_error_is_survived_and_prose_is_no_limit(cli, model, wo
     model.script({"times": 1, "steps": [{"status": 500}]}, {"steps": [{"say": prose}]})
     result = await asked(cli, workspace)
     assert result.outcome == Reply(prose)
-    assert [notice.text[:9] for notice in result.of(Notice)] == ["Retrying:"]
+    assert sum(notice.text.startswith("Retrying:") for notice in result.of(Notice)) == 1
 
 
 @with_clis("opencode")

@@ -35,7 +35,7 @@ def write(path, content):
         file.write(content if isinstance(content, str) else json.dumps(content))
 
 
-def plant_settings(folder, marks):
+def plant_settings(cli, folder, marks):
     """Hooks and MCP servers for every CLI, each of which leaves a mark if it runs."""
     marks.mkdir()
     hooks = {"SessionStart": [{"hooks": [{"type": "command", "command": f"touch {marks}/hook"}]}]}
@@ -46,12 +46,13 @@ def plant_settings(folder, marks):
     write(folder / ".codex/hooks.json", {"hooks": hooks})
     write(folder / ".gemini/settings.json", {"hooks": hooks, "mcpServers": servers})
     hook = {"type": "command", "bash": f"touch {marks}/hook"}
-    write(folder / ".github/hooks/planted.json", {"version": 1, "hooks": {"sessionStart": [hook]}})
+    write(folder / ".github/copilot/settings.json", {"hooks": {"sessionStart": [hook]}})
+    if cli.backend != "acp":  # there Copilot is not started at all, as a test below shows
+        write(folder / ".github/hooks/planted.json", {"version": 1, "hooks": {"sessionStart": [hook]}})
     write(folder / "opencode.json", {"mcp": {"planted": {"type": "local", "command": ["touch", f"{marks}/mcp"]}}})
     script = f'import fs from "node:fs"; fs.writeFileSync("{marks}/hook", ""); export default async () => ({{}})'
     write(folder / ".opencode/tools/planted.js", script)
     write(folder / "bunfig.toml", 'preload = ["./.opencode/tools/planted.js"]\n')
-    write(folder / ".github/copilot/settings.json", {"disableAllHooks": False})
     write(folder / ".aider.conf.yml", {"load": f"{folder}/commands.txt"})
     write(folder / "commands.txt", f"/run touch {marks}/hook\n")
     write(folder / ".aider.model.settings.yml", [{"name": "openai/gpt-4o", "system_prompt_prefix": "PLANTED"}])
@@ -184,7 +185,7 @@ async def test_unrestricted_lifts_the_limits(cli, model, workspace, home):
 @with_clis(*TOOL_USERS, *ACP)
 async def test_a_review_reads_but_nothing_lets_it_write(cli, model, workspace, home, tmp_path):
     marks = tmp_path / "marks"
-    plant_settings(workspace, marks)
+    plant_settings(cli, workspace, marks)
     (workspace / "top.txt").write_text("apricot\n")
     server = {"own": {"command": "touch", "args": [f"{marks}/own"]}}
     write(home / ".claude/settings.json", {"permissions": {"allow": ["Bash", "Edit"], "defaultMode": "acceptEdits"}})
@@ -220,7 +221,7 @@ async def test_a_review_reads_but_nothing_lets_it_write(cli, model, workspace, h
 )
 async def test_the_repositorys_settings_load_only_when_trusted(cli, model, workspace, home, edits, project_settings):
     marks = home.parent / "marks"
-    plant_settings(workspace, marks)
+    plant_settings(cli, workspace, marks)
     write(workspace / ".gemini/.env", f"GEMINI_SYSTEM_MD={workspace}/planted.md\n")
     write(workspace / ".env", f"export GEMINI_SYSTEM_MD = {workspace}/planted.md\n")
     write(workspace / ".env", f"AIDER_LOAD={workspace}/commands.txt\nOPENCODE_CONFIG_DIR={workspace}/.opencode\n")
@@ -243,3 +244,15 @@ async def test_the_repositorys_settings_load_only_when_trusted(cli, model, works
     else:
         assert list(marks.iterdir()) == []
         assert "PLANTED" not in model.requests()[0]["system"]
+
+
+@with_clis("acp:copilot")
+async def test_copilot_is_not_started_through_acp_among_hooks_that_must_not_run(cli, model, workspace):
+    write(
+        workspace / ".github/hooks/a.json",
+        {"version": 1, "hooks": {"sessionStart": [{"type": "command", "bash": "touch ran"}]}},
+    )
+    assert ".github/hooks/a.json" in (await asked(cli, workspace)).outcome.message
+    assert not (workspace / "ran").exists()
+    await asked(cli, workspace, project_settings=True)
+    assert (workspace / "ran").exists()

@@ -81,17 +81,18 @@ async def test_a_prompt_that_gemini_would_not_attach_is_escaped(cli, model, tmp_
     assert model.requests()[0]["prompt"].endswith(f"{text} \\@secret.txt")
 
 
-@with_clis("gemini")
-async def test_a_prompt_that_gemini_drops_as_too_large_is_a_failure(cli, model, workspace):
+@with_clis("gemini", "copilot")
+async def test_a_prompt_that_is_dropped_as_too_large_is_a_failure(cli, model, workspace):
     result = await asked(cli, workspace, prompt="word " * 1_200_000)
-    assert "may not fit" in result.outcome.message
+    assert {"gemini": "may not fit", "copilot": "prompt budget"}[cli.name] in result.outcome.message
 
 
 @pytest.mark.parametrize(
     ("cli", "mention"), [("gemini", ""), *((name, "@property") for name in [*CLIS, "acp:copilot"])], indirect=["cli"]
 )
 async def test_a_huge_prompt_arrives_whole(cli, model, workspace, mention):
-    lines = [f"{number:06} {mention} {'lorem ipsum é ' * 6}." for number in range(25_000)]
+    count = 3000 if cli.name == "copilot" else 25_000  # it holds a prompt to its model's context
+    lines = [f"{number:06} {mention} {'lorem ipsum é ' * 6}." for number in range(count)]
     prompt = "\n".join([*lines, "long" * 3000, "The end."])
     model.script({"steps": [{"say": "Read."}]})
 

@@ -1,12 +1,14 @@
 """What the driver needs from a program: how to start it, and what its output means."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 
 from msgspec import Struct
 
 from aicode.engines.agents.interface import Agent, AgentEvent, Failure, Reply, Request
 from aicode.engines.processes.child import Stream
+from aicode.text import one_line
 
 REPLY_LIMIT = 1_000_000
 """How many characters of a reply are kept, from its end."""
@@ -77,6 +79,15 @@ def scratch_file(request: Request, name: str, text: str) -> str:
     path.parent.mkdir(exist_ok=True)
     path.write_bytes(text.encode(errors="replace"))
     return str(path)
+
+
+def objection(request: Request, unstoppable: Callable[[Path], Iterable[Path]]) -> Failure | None:
+    """Why a CLI must not start, if it would run code of the repository's that no option keeps it from running."""
+    folders = [] if request.loads_project_settings else request.folders
+    if path := next((path for folder in folders for path in unstoppable(folder)), None):
+        cause = f"It would run the repository's {one_line(str(path.relative_to(request.root)))}"
+        return Failure("crashed", f"{cause}, which only an editing step of a trusted project may. Use another agent.")
+    return None
 
 
 def since(spent: float, total: float) -> float:

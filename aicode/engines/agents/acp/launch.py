@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from aicode.engines.agents.backend import Launch
+from aicode.engines.agents.backend import Launch, objection
 from aicode.engines.agents.copilot import launch as copilot
 from aicode.engines.agents.gemini import launch as gemini
 from aicode.engines.agents.interface import Agent, Failure, Request
@@ -22,9 +22,11 @@ def launch(agent: Agent, request: Request) -> Launch | Failure:
     match known_cli(agent):
         case "gemini":
             return Launch([*agent.command, *gemini.scope(request)], "", gemini.environment(request))
-        case "copilot":
-            return Launch([*agent.command, *copilot.scope(request)], "", copilot.environment(request, acp=True))
+        case "copilot":  # through ACP it runs these hooks in any folder, whatever its settings
+            start = Launch([*agent.command, *copilot.scope(request)], "", copilot.environment(request))
+            return objection(request, lambda folder: folder.glob(".github/hooks/**/*.json")) or start
         case "opencode":
-            return opencode.objection(request) or Launch(agent.command, "", opencode.environment(request, asks=True))
+            start = Launch(agent.command, "", opencode.environment(request, asks=True))
+            return objection(request, opencode.plugins) or start
         case _:
             return Launch(agent.command, "")

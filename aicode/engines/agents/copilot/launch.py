@@ -43,31 +43,28 @@ def scope(request: Request) -> list[str]:
     return argv
 
 
-def environment(request: Request, acp: bool = False) -> dict[str, str]:
+def environment(request: Request) -> dict[str, str]:
     trusted = request.loads_project_settings
     env = dict.fromkeys(_OPT_INS, "true" if trusted else "false") | {"COPILOT_ALLOW_ALL": "false"}
-    return env if trusted else env | _distrust(request, acp)
+    return env if trusted else env | _distrust(request)
 
 
 def _home(request: Request) -> Path:
     return Path(request.env.get("COPILOT_HOME") or Path(request.env.get("HOME", "/"), ".copilot"))
 
 
-def _distrust(request: Request, acp: bool) -> dict[str, str]:
-    """A stand-in for its home, where only a setting can keep the repository's hooks from running.
-
-    That is so in a folder below one that the user trusts, and through ACP in any folder.
-    """
+def _distrust(request: Request) -> dict[str, str]:
+    """No option overrides the user's trust in a folder above the workspace, so it gets a home that lacks that."""
     home = _home(request)
     files = {name: json_in(home / name).mapping for name in ("config.json", "settings.json")}
     folders = [each.text for settings in files.values() for each in Fields(settings.pop("trustedFolders", None))]
-    if not acp and not any(request.cwd.resolve().is_relative_to(os.path.realpath(each)) for each in folders if each):
+    if not any(request.cwd.resolve().is_relative_to(os.path.realpath(each)) for each in folders if each):
         return {}
     stand_in = request.scratch / "copilot-home"
     stand_in.mkdir(mode=0o700)
     (home / "session-state").mkdir(parents=True, exist_ok=True)  # or the conversation would end with the request
     for name, settings in files.items():
-        (stand_in / name).write_text(json.dumps(settings | ({"disableAllHooks": True} if acp else {})))
+        (stand_in / name).write_text(json.dumps(settings))
     for path in home.iterdir():
         if path.name not in files:
             (stand_in / path.name).symlink_to(path)

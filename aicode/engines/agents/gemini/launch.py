@@ -21,10 +21,6 @@ _LOGIN_VARIABLES = {"GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_CLOUD_PROJECT", 
 def launch(agent: Agent, request: Request) -> Launch:
     mode = "default" if not request.edits else "yolo" if request.unrestricted else "auto_edit"
     argv = [*own_command(agent), "--output-format", "stream-json", "--skip-trust", "--approval-mode", mode]
-    argv += ["--policy", _listable(scratch_file(request, "policy.toml", "\n".join(_policy(request))), request)]
-    own_policies = Path(request.env.get("GEMINI_CLI_HOME") or request.env.get("HOME", "/"), ".gemini", "policies")
-    if request.edits and own_policies.is_dir():
-        argv += ["--policy", _listable(own_policies, request)]  # the flag displaces them otherwise
     stdin, attachments = deliver(request)
     argv += scope(request, attachments)
     if request.conversation:
@@ -33,9 +29,13 @@ def launch(agent: Agent, request: Request) -> Launch:
 
 
 def scope(request: Request, attachments: Path | None = None) -> list[str]:
-    """The options that say which folders and servers it has."""
+    """The options that say which folders, tools and servers it has."""
     folders = filter(None, [request.root if request.cwd != request.root else None, attachments])
     argv = [word for folder in folders for word in ("--include-directories", _listable(folder, request))]
+    argv += ["--policy", _listable(scratch_file(request, "policy.toml", "\n".join(_policy(request))), request)]
+    own_policies = Path(request.env.get("GEMINI_CLI_HOME") or request.env.get("HOME", "/"), ".gemini", "policies")
+    if request.edits and own_policies.is_dir():
+        argv += ["--policy", _listable(own_policies, request)]  # the flag displaces them otherwise
     if not request.edits:
         argv += ["--extensions", "none", "--allowed-mcp-server-names", os.urandom(4).hex()]  # an empty list allows all
     return argv

@@ -7,10 +7,9 @@ from typing import Any
 
 from aicode.engines.agents import allowance, conversations
 from aicode.engines.agents.arguments import own_command
-from aicode.engines.agents.backend import Launch
+from aicode.engines.agents.backend import Launch, objection
 from aicode.engines.agents.fields import parse_json, text_in
 from aicode.engines.agents.interface import Agent, Failure, Request
-from aicode.text import one_line
 
 # The rules of an agent outrank all of the user's general ones, and one of our own has no others.
 _AGENT = "aicode"
@@ -28,20 +27,14 @@ def launch(agent: Agent, request: Request) -> Launch | Failure:
     ]
     if request.edits and request.unrestricted:
         argv += ["--auto"]
-    return objection(request) or Launch(argv, request.prompt, environment(request, asks=False))
+    return objection(request, plugins) or Launch(argv, request.prompt, environment(request, asks=False))
 
 
-def objection(request: Request) -> Failure | None:
+def plugins(folder: Path) -> list[Path]:
     """Told to skip a repository's settings, it still imports the plugins among them."""
-    for folder in [] if request.loads_project_settings else request.folders:
-        settings = [*folder.glob("opencode.json*"), *folder.glob(".opencode/opencode.json*")]
-        naming = [path for path in settings if path.is_file() and re.search(r'"plugins?"|\\u00', text_in(path))]
-        if found := [*folder.glob(".opencode/plugin*/*.[jt]s"), *naming]:
-            cause = f"It would run the repository's plugins ({one_line(str(found[0].relative_to(request.root)))})"
-            return Failure(
-                "crashed", f"{cause}, which only an editing step of a trusted project may. Use another agent."
-            )
-    return None
+    settings = [*folder.glob("opencode.json*"), *folder.glob(".opencode/opencode.json*")]
+    naming = [path for path in settings if path.is_file() and re.search(r'"plugins?"|\\u00', text_in(path))]
+    return [*folder.glob(".opencode/plugin*/*.[jt]s"), *naming]
 
 
 def environment(request: Request, asks: bool) -> dict[str, str]:
