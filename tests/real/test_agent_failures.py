@@ -12,6 +12,7 @@ from aicode.engines.agents.health import Health, examine
 from aicode.engines.agents.interface import Notice, Reply, ToolCall
 from tests.agents.asking import asked, is_alive, pid_in, request_in
 from tests.agents.clis import ACP, with_clis
+from tests.rig.limits import usage_limit
 
 
 @with_clis(*CLIS, "acp:gemini", "acp:copilot")
@@ -39,14 +40,7 @@ async def test_a_usage_limit(cli, model, workspace, monkeypatch):
     reset = int(time.time()) + 3 * 3600
     monkeypatch.delenv("ANTHROPIC_API_KEY")
     monkeypatch.setenv("CLAUDE_CODE_OAUTH_TOKEN", "made-up-token")
-    headers = {"status": "rejected", "reset": reset, "representative-claim": "five_hour"}
-    quota = {"@type": "type.googleapis.com/google.rpc.QuotaFailure", "violations": [{"quotaId": "RequestsPerDay"}]}
-    refusal = {
-        "claude": {"headers": {f"anthropic-ratelimit-unified-{name}": value for name, value in headers.items()}},
-        "codex": {"body": {"error": {"type": "usage_limit_reached", "plan_type": "plus", "resets_at": reset}}},
-        "gemini": {"body": {"error": {"code": 429, "message": "Quota exceeded", "details": [quota]}}},
-    }.get(cli.name, {"headers": {"Retry-After": 3 * 3600}})
-    model.script({"steps": [{"status": 429, **refusal}]})
+    model.script({"steps": [usage_limit(cli.name, reset)]})
 
     failure = (await asked(cli, workspace)).outcome
 

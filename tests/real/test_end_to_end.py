@@ -13,6 +13,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.agents.clis import with_clis
+from tests.rig.limits import usage_limit
 from tests.support.project import contents
 from tests.support.terminal import Terminal
 
@@ -55,6 +57,7 @@ def size_as_the_user_sees_it(project):
     return subprocess.check_output([project.root / ".venv/bin/python", "-Bc", script], text=True).strip()
 
 
+@with_clis("claude", "codex", "gemini", "copilot", "opencode")
 def test_each_cli_fixes_the_bug(humanize, model, cli):
     model.script(
         APPROVE, implement(*edit(LIMIT, RIGHT), *ADD_TEST, {"run": "python3 -m pytest -q tests/test_filesize.py"})
@@ -72,6 +75,7 @@ def test_each_cli_fixes_the_bug(humanize, model, cli):
     assert size_as_the_user_sees_it(humanize) == "1.0 MB"
 
 
+@with_clis("claude", "codex", "gemini")
 def test_a_wrong_fix_called_a_success_is_not_verified(humanize, model, cli):
     model.script(APPROVE, implement(*edit(LIMIT, WRONG), *ADD_TEST), {"steps": [{"say": "It is fine. Trust me."}]})
     run = humanize.run("--agent", cli.name, task=TASK, code=1)
@@ -109,11 +113,7 @@ def test_from_the_app_with_all_three(humanize, model, tmp_path):
 def test_codex_takes_over_when_claude_runs_out_halfway(humanize, model, monkeypatch):
     monkeypatch.delenv("ANTHROPIC_API_KEY")
     monkeypatch.setenv("CLAUDE_CODE_OAUTH_TOKEN", "made-up-token")
-    headers = {"status": "rejected", "reset": int(time.time()) + 3 * 3600, "representative-claim": "five_hour"}
-    limit = {
-        "status": 429,
-        "headers": {f"anthropic-ratelimit-unified-{name}": value for name, value in headers.items()},
-    }
+    limit = usage_limit("claude", int(time.time()) + 3 * 3600)
     model.script(APPROVE, {"when": "<work-so-far>", "steps": edit(LIMIT, RIGHT)}, implement(*ADD_TEST, limit))
     workflow = [{"agent": "claude"}, {"agent": "claude", "task": "review"}]
     humanize.configure(agents={}, workflows={"default": workflow}, settings={"fallback": {}})
