@@ -23,6 +23,7 @@ def casting(project, *args):
         ("claude gemini", "claude gemini claude", 2),
         ("codex gemini", "codex gemini codex", 1),
         ("gemini", "gemini gemini gemini", 2),
+        ("claude goose", "claude claude claude", 1),  # goose is a database tool too
     ],
 )
 def test_built_in_workflows_use_what_is_installed(quick, home, installed, expected, substitutions):

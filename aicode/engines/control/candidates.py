@@ -24,7 +24,7 @@ class Candidate(Struct, frozen=True):
     problem: str = ""
     """Why it cannot be used."""
     last_resort: bool = False
-    """A model that merely happens to be in Ollama."""
+    """A model that merely happens to be in Ollama, or a program that merely has a preset's name."""
     tested: bool = True
     """False for a preset whose real program aicode's tests do not run."""
 
@@ -75,7 +75,8 @@ def _candidate(layers: Layers, name: str, entry: AgentConfig, root: Path) -> Can
         problem = "is not installed" if program == usual[0] else f"cannot be started: {program} is not an executable"
     command = [os.path.abspath(found) if found else program, *arguments]  # noqa: PTH100
     agent = Agent(name, backend, command, entry.model, entry.timeout, entry.offline, entry.max_concurrent)
-    return Candidate(agent, entry.description, problem, tested=not preset or preset.tested)
+    guessed = bool(preset) and name not in layers.config.agents
+    return Candidate(agent, entry.description, problem, last_resort=guessed, tested=not preset or preset.tested)
 
 
 def _backend(layers: Layers, name: str, entry: AgentConfig, words: list[str]) -> str:
