@@ -40,12 +40,14 @@ class TextBox(TextArea):
     def new_line(self) -> None:
         self._type("\n")
 
-    def on_key(self, event: events.Key) -> None:
-        # Here and not in a binding, which could overtake the letters typed just before.
+    async def on_key(self, event: events.Key) -> None:
+        # Here and not through bindings, which lose their place among letters that arrive at once, as over a slow link.
         if event.key == "enter":
             self.post_message(self.Submitted())
         elif event.key in ACTIONS["newline"].keys.split():
             self.new_line()
+        elif event.key in self._own_keys:
+            await self.run_action(self._bindings.key_to_bindings[event.key][0].action)
         else:
             return
         event.stop().prevent_default()

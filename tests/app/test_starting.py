@@ -37,7 +37,7 @@ async def test_a_task_goes_from_the_box_through_consent_to_an_apply_and_its_undo
 async def test_typed_lines_and_pastes_arrive_byte_for_byte(quick):
     pasted = "a\r\nb\x0c\u2028\x1b[31m[/x]\t日本\n" + "line\n" * 50_000
     async with using(quick) as user:
-        await user.type(EVERY_KEY)
+        await user.type(f"typo\x15{EVERY_KEY[1:]}?\x7f\x1b[H{EVERY_KEY[0]}\x1b[F")  # Ctrl+U, Backspace, Home, End
         await user.press("ctrl+j", "x", "shift+enter")
         user.app.post_message(Paste("one\rtwo "))
         user.app.post_message(Paste(pasted))
