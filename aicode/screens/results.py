@@ -1,11 +1,13 @@
 """A run's result for a panel: its evidence in words, and its diff with the findings."""
 
 import asyncio
+from itertools import islice
 
+from aicode.engines.checks.evidence import CheckEvidence
 from aicode.engines.control.board import Dossier, Version
 from aicode.engines.control.watching import change_of
 from aicode.engines.reports.comments import Place
-from aicode.engines.reports.lines import Line, evidence_lines
+from aicode.engines.reports.lines import Line, evidence_lines, lines_per_test
 from aicode.engines.reports.patches import FileDiff, read_diff
 from aicode.engines.runs.state import LIVE
 from aicode.errors import AicodeError
@@ -16,6 +18,7 @@ from aicode.widgets.diff_rows import Remark
 from aicode.widgets.ink import Paragraph, heading, paragraph
 
 _SEVERITIES = {"BLOCK": ("✗", "$bad"), "FIX": ("!", "$doubt")}
+_MOST_TESTS = 500
 
 
 def evidence(run: Dossier) -> list[Paragraph]:
@@ -31,7 +34,7 @@ def evidence(run: Dossier) -> list[Paragraph]:
 
 
 def summary(run: Dossier) -> list[Paragraph]:
-    """What came of the run, and then what it was asked."""
+    """What came of the run, what it was asked, and last the tests, which may be many."""
     state = run.state
     facts = [f"{counted(len(files), 'file')}: {listed(files, 8)}"] if (files := state.changed_files) else []
     facts += [f"On the branch {state.branch}"] if state.branch else []
@@ -43,7 +46,16 @@ def summary(run: Dossier) -> list[Paragraph]:
         f"Task, with the workflow {state.workflow}": [Paragraph(clip(run.task, 3000).strip("\n"))],
         "You said": [paragraph(Line("info", clip(message, 1000))) for message in state.messages],
     }
+    for check in run.evidence.checks if run.evidence else []:
+        sections[f"Each test of {check.name}"] = _tests(check, state.id) if check.tests else []
     return [each for title, body in sections.items() if body for each in (Paragraph(), heading(title), *body)][1:]
+
+
+def _tests(check: CheckEvidence, run_id: str) -> list[Paragraph]:
+    lines = [paragraph(line) for line in islice(lines_per_test(check), _MOST_TESTS)]
+    if more := len(check.tests or ()) - len(lines):
+        lines.append(Paragraph(f"… and {more:,} more, in `aicode show {run_id} --tests`", "$muted"))
+    return lines
 
 
 def findings(run: Dossier, version: Version) -> list[Remark]:

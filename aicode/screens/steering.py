@@ -1,8 +1,12 @@
 """The actions that change a run's course."""
 
+import re
 import sys
 
 from aicode.engines.control import steering, visiting
+from aicode.engines.control.board import Dossier
+from aicode.engines.runs.costs import total
+from aicode.engines.runs.plan import Budget
 from aicode.engines.runs.state import LIVE
 from aicode.errors import AicodeError
 from aicode.screens import obstacles
@@ -47,8 +51,33 @@ class Steering(RunActions):
 
     @offer("resume", unless=because(obstacles.resume))
     async def resume(self) -> None:
-        run_id = self.run.state.id
-        await steering.resume(await self.desk.journal(), self.desk.checkout, run_id)
+        run = self.run
+        if (budget := await self._raised_budget(run)) is not None:
+            await steering.resume(await self.desk.journal(), self.desk.checkout, run.state.id, budget)
+
+    async def _raised_budget(self, run: Dossier) -> Budget | None:
+        """A higher limit for each that stopped the run. None if the user backs out."""
+        used = total(step.usage for step in run.steps)
+        spent, usd, tokens = Budget() if run.state.turn.finished else run.state.budget.reached_by(used), None, None
+        if spent.usd and not (usd := await self._ask_for_more(run, "dollars", used.cost_usd or 0)):
+            return None
+        if spent.tokens and not (
+            tokens := await self._ask_for_more(run, "tokens", used.input_tokens + used.output_tokens)
+        ):
+            return None
+        return Budget(usd, int(tokens) if tokens else None)
+
+    async def _ask_for_more(self, run: Dossier, unit: str, used: float) -> float | None:
+        amount, text = f"{used:.4f}".rstrip("0").rstrip("."), ""
+        about = [Paragraph(f"It has used {amount} {unit}, and its budget is spent. How many may it use in all?")]
+        while True:
+            dialog = Write(f"Raise the budget of run {run.state.id}", about, "Resume", text, f"More than {amount}")
+            if (answer := await dialog.ask(self.view)) is None:
+                return None
+            text = answer.strip().removeprefix("$")
+            if re.fullmatch(r"\d{0,15}\.?\d{1,15}", text) and float(text) > used:
+                return float(text)
+            about[1:] = [Paragraph(f"Give a plain number above {amount}.", "$bad")]
 
     @offer("allow", unless=because(obstacles.allow))
     async def allow(self) -> None:

@@ -1,10 +1,12 @@
 import os
 import signal
 
+from aicode.engines.agents.interface import Usage
 from aicode.engines.runs.journal import open_journal
 from aicode.engines.runs.locks import is_attended
+from aicode.engines.runs.plan import Budget
 from tests.app.driving import using
-from tests.support.project import BUGGY, FIX, FIXED, findings
+from tests.support.project import BUGGY, FIX, FIXED, findings, is_alive, wait_until
 
 
 async def test_a_run_from_another_terminal_shows_live_and_can_be_cancelled_killed_and_resumed(quick):
@@ -29,6 +31,35 @@ async def test_a_run_from_another_terminal_shows_live_and_can_be_cancelled_kille
         quick.open("work")
         await user.press("r")
         await user.sees_status("verified")
+
+
+async def test_a_killed_run_shows_its_partial_edits_even_after_the_repository_has_moved(quick):
+    quick.script(implement=FIX | {"gate": "work"})
+    pid = quick.start()["pid"]
+    quick.reach("work")
+    os.kill(pid, signal.SIGKILL)
+    wait_until(lambda: not is_alive(pid))
+    quick.root = quick.root.rename(quick.root.with_name("moved"))
+    async with using(quick) as user:
+        await user.select_run("interrupted")
+        await user.press("v")
+        await user.sees("return a + b")
+
+
+async def test_resuming_asks_for_more_when_the_budget_is_spent(quick):
+    quick.script(implement=[{"exit": 1}, FIX])
+    run_id = quick.run("-w", "quick", "--budget", "1", "--token-budget", "900")["id"]
+    async with open_journal() as journal:
+        step = (await journal.steps(run_id))[-1]
+        step.status, step.usage = "interrupted", Usage(10, 10, 1.25)
+        await journal.save_step(run_id, step)
+        async with using(quick) as user:
+            await user.select_run("failed")
+            await user.type("r1.1\n")
+            await user.sees("Give a plain number above 1.25")
+            await user.type("\x7f5\n")
+            await user.sees_status("verified")
+        assert (await journal.state(run_id)).budget == Budget(1.5, 900)
 
 
 async def test_saying_interrupts_answers_steers_and_follows_up(quick):

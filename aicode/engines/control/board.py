@@ -1,14 +1,18 @@
 """Runs kept up to date for a front end that stays open, at a cost that does not grow with their number."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from aicode.engines.checks.evidence import Evidence
-from aicode.engines.control.watching import look, look_at_all
+from aicode.engines.control.holding import salvage
+from aicode.engines.control.watching import look, look_at_own
 from aicode.engines.runs.journal import Journal
 from aicode.engines.runs.locks import RunLock
 from aicode.engines.runs.state import LIVE, State, Step
+from aicode.engines.workspace.checkout import Checkout
+from aicode.errors import AicodeError
 
 _FIRST_PAGE = 100
 
@@ -16,8 +20,8 @@ _FIRST_PAGE = 100
 class Board:
     """A project's newest runs, and any older one that has changed since the board was first read."""
 
-    def __init__(self, project: str) -> None:
-        self._project = project
+    def __init__(self, checkout: Checkout) -> None:
+        self._checkout = checkout
         self._known: dict[str, State] = {}
         self._live: set[str] = set()
         self._wanted, self._read, self._mark = _FIRST_PAGE, 0, 0
@@ -36,12 +40,14 @@ class Board:
         # Saving a run replaces its row, and so gives it the highest rowid.
         [(mark,)] = await journal.database.run("SELECT coalesce(max(rowid), 0) FROM runs")
         if (wanted := self._wanted) != self._read:
-            sightings = await look_at_all(journal, self._project, wanted)
+            sightings = await look_at_own(journal, self._checkout, wanted)
         else:
-            sql = "SELECT id FROM runs WHERE rowid > ? AND +project = ?"
-            saved = await journal.database.run(sql, self._mark, self._project) if mark != self._mark else []
+            sql = "SELECT id, project FROM runs WHERE rowid > ?"
+            rows = await journal.database.run(sql, self._mark) if mark != self._mark else []
+            # A run from before the repository was moved is known, but filed under the old project.
+            saved = {run for run, project in rows if project == self._checkout.project or run in self._known}
             stopped = {run for run in self._live if RunLock.holder(run) is None}
-            sightings = [await look(journal, run) for run in stopped.union(run for (run,) in saved)]
+            sightings = [await look(journal, run) for run in stopped | saved]
         self._mark, self._read = mark, wanted
         if sightings:
             self._known |= {sighting.state.id: sighting.state for sighting in sightings}
@@ -92,5 +98,7 @@ async def read_dossier(journal: Journal, state: State, earlier: Dossier | None) 
     if same and same.state is state:
         evidence = same.evidence
     else:
+        with suppress(AicodeError, OSError):  # on a full disk, say, the run must still be shown
+            await salvage(journal, state.id)  # what it saves is read at the next refresh
         evidence = None if state.status in LIVE else await journal.evidence(state.id)
     return Dossier(state, task, await journal.steps(state.id), evidence)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from aicode.engines.checks.evidence import CheckEvidence, Evidence
+from aicode.engines.checks.model import TestOutcome
 from aicode.engines.runs.costs import dollars
 from aicode.engines.runs.events import Ended
 from aicode.engines.runs.state import LIVE, State, Step
@@ -21,6 +22,7 @@ STATUS_TONES: dict[str, Tone] = {
     "cancelled": "info",
     "running": "busy",
 }
+_TEST_TONES: dict[TestOutcome, Tone] = {"failed": "bad", "skipped": "info", "passed": "good"}
 _SEVERITY_TONES: dict[str, Tone] = {"BLOCK": "bad", "FIX": "doubt"}
 
 
@@ -78,6 +80,15 @@ def evidence_lines(state: State, evidence: Evidence | None) -> Iterator[Line]:
     yield from (Line("info", note) for note in state.notes)
     if state.spending:
         yield Line("info", f"{state.spending}.")
+
+
+def lines_per_test(check: CheckEvidence) -> Iterator[Line]:
+    """Failures first."""
+    if not check.tests:
+        yield Line("info", "It gives no results per test.")
+    for outcome, tone in _TEST_TONES.items():
+        tests = (test for test, result in (check.tests or {}).items() if result == outcome)
+        yield from (Line(tone, f"{outcome:8}{test}") for test in tests)
 
 
 def next_moves(state: State, evidence: Evidence | None) -> list[str]:

@@ -15,13 +15,14 @@ def dollars_left(run: Run) -> float | None:
 
 
 def check_budget(run: Run) -> None:
-    budget, used = run.state.budget, total(step.usage for step in run.steps)
+    used = total(step.usage for step in run.steps)
+    budget = run.state.budget.reached_by(used)
     tokens, more = used.input_tokens + used.output_tokens, f"To go on: aicode resume {run.state.id}"
-    if budget.usd is not None and (used.cost_usd or 0) >= budget.usd:
+    if budget.usd is not None:
         raise BudgetSpent(
             f"the budget of ${budget.usd:g} is spent ({dollars(used.cost_usd or 0)}). {more} --budget USD"
         )
-    if budget.tokens is not None and tokens >= budget.tokens:
+    if budget.tokens is not None:
         raise BudgetSpent(f"the budget of {budget.tokens:,} tokens is spent ({tokens:,}). {more} --token-budget N")
 
 

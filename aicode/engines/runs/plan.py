@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from aicode.engines.agents.interface import Agent
+from aicode.engines.agents.interface import Agent, Usage
 from aicode.engines.checks.model import Check
 
 
@@ -24,6 +24,11 @@ class Stage(Struct, frozen=True):
 class Budget(Struct, frozen=True):
     usd: float | None = None
     tokens: int | None = None
+
+    def reached_by(self, used: Usage) -> "Budget":
+        """Only those of its limits that are spent."""
+        usd = self.usd if (used.cost_usd or 0) >= (self.usd or 0) else None
+        return Budget(usd, self.tokens if used.input_tokens + used.output_tokens >= (self.tokens or 0) else None)
 
 
 class Plan(Struct, frozen=True, kw_only=True):

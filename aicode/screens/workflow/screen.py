@@ -32,7 +32,7 @@ class WorkflowScreen(RunView):
         super().__init__(desk)
         self.composer, self.details = Composer(self, self._on_started), Details(self)
         self.runs, self.steps = Runs(), Steps()
-        self._board = Board(desk.checkout.project)
+        self._board = Board(desk.checkout)
         self._dossier: Dossier | None = None
         self._list: Widget = self.runs
         """The list that had the focus last."""
