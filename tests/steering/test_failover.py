@@ -144,6 +144,7 @@ def test_a_failing_agent_is_rested_for_later_runs(team):
     run = team.run(code=0)
     assert attempts(run) == ["b done"]
     assert "which is resting after a failure" in run["notes"][0]
+    assert [agent["name"] for agent in team.json("agents") if agent["resting"]] == ["a"]
 
 
 def test_steps_beyond_an_agents_limit_queue_visibly(team):

@@ -207,7 +207,7 @@ def test_keys_from_the_environment_are_never_stored(quick, home, monkeypatch):
     quick.script(implement=FIX | {"sh": in_two_pieces})
     quick.run("--check", "echo $SOME_API_KEY", task=f"the key is {key}", code=0)
     assert key in quick.calls("implement")[0]["prompt"]
-    assert "[redacted:SOME_API_KEY]" in quick.aicode("show", "last", "--transcript").stdout
+    assert "[redacted:SOME_API_KEY]" in str(quick.json("show", "last", "--transcript"))
     stored = b"".join(path.read_bytes() for path in (home / "data").rglob("*") if path.is_file())
     assert b"sk-live-0123" not in stored
     assert (home / "data/aicode").stat().st_mode & 0o077 == 0

@@ -45,7 +45,8 @@ def main() -> None:
     try:
         code = aicode(prog_name="aicode", standalone_mode=False)
     except click.ClickException as error:
-        code = _fail(f"{error.format_message()} See `aicode --help`.", 2)
+        context = error.ctx if isinstance(error, click.UsageError) else None
+        code = _fail(f"{error.format_message()} See `{context.command_path if context else 'aicode'} --help`.", 2)
     except (click.Abort, KeyboardInterrupt):
         code = 130
     except BrokenPipeError:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import json
+import math
 import sys
 from collections.abc import Awaitable, Callable
 from pathlib import Path
@@ -21,6 +22,15 @@ if TYPE_CHECKING:
     from aicode.engines.workspace.checkout import Checkout
 
 _COLOURS = {"good": "green", "bad": "red", "doubt": "yellow", "busy": "cyan"}
+
+
+class Amount(click.FloatRange):
+    """click's own lets `nan` into any range."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        if math.isnan(number := float(super().convert(value, param, ctx))):
+            self.fail(f"{value} is not a number.", param, ctx)
+        return number
 
 
 def _collect_config(context: click.Context, _: click.Parameter, files: tuple[Path, ...]) -> None:

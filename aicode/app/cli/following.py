@@ -1,11 +1,14 @@
 """Prints a run as it goes, on stderr, and its result, on stdout."""
 
 import asyncio
+import json
 import signal
 import sys
 import termios
 from collections import Counter
 from contextlib import AsyncExitStack
+
+import msgspec
 
 from aicode.app.cli.common import can_ask, echo, echo_json, echo_line
 from aicode.engines.agents.interface import Command, Notice, Refused, Text, ToolCall, ToolResult
@@ -123,6 +126,23 @@ async def follow_to_end(journal: Journal, run_id: str, after: int, *, verbose: b
                 loop.remove_reader(0)
     printer.finish()
     echo(err=True)
+
+
+async def print_transcript(journal: Journal, run_id: str, step: int | None, *, as_json: bool) -> None:
+    """A page at a time, in JSON too, since it may be larger than memory."""
+    printer, after = Printer(run_id, verbose=True, err=False, prompts=True), 0
+    if as_json:
+        echo("[", nl=False)
+    while entries := await journal.events(run_id, after, step):
+        for entry in entries:
+            if as_json:
+                echo(f"{',' if after else ''}\n  {json.dumps(msgspec.to_builtins(entry))}", nl=False)
+            else:
+                printer.show(entry)
+            after = entry.id
+    printer.finish()
+    if as_json:
+        echo("\n]")
 
 
 async def print_result(journal: Journal, run_id: str, *, as_json: bool, with_steps: bool = False) -> int:

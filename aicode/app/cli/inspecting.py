@@ -21,7 +21,7 @@ _step = click.option("--step", metavar="STEP", help="Only this step: its number 
 
 @command("runs")
 @click.option("--all", "everywhere", is_flag=True, help="Of every project.")
-@click.option("-n", "--limit", type=click.IntRange(1), help="At most this many.")
+@click.option("-n", "--limit", type=click.IntRange(1, 10**9), metavar="N", help="At most this many.")
 async def runs(journal: Journal, everywhere: bool, limit: int | None, as_json: bool) -> None:
     """List this project's runs, newest first."""
     from aicode.engines.control.watching import look_at_own
@@ -50,28 +50,19 @@ async def runs(journal: Journal, everywhere: bool, limit: int | None, as_json: b
 @_step
 async def show(journal: Journal, name: str, transcript: bool, tests: bool, step: str | None, as_json: bool) -> None:
     """Show a run's steps and evidence."""
-    import msgspec
-
-    from aicode.app.cli.following import Printer, print_result
+    from aicode.app.cli.following import print_result, print_transcript
     from aicode.engines.control.watching import find_step
+    from aicode.engines.reports.lines import lines_per_test
 
     _, run_id = await locate(journal, name)
-    if not transcript and not step:
-        await print_result(journal, run_id, as_json=as_json, with_steps=True)
-        evidence = await journal.evidence(run_id) if tests and not as_json else None
-        for check in evidence.checks if evidence else []:
-            rows = [f"  {outcome:8}{test}" for test, outcome in (check.tests or {}).items()]
-            echo("\n".join(["", check.name, *(rows or ["  It gives no results per test."])]))
-        return
-    only = (await find_step(journal, run_id, step)).id if step else None
-    printer, after, collected = Printer(run_id, verbose=True, err=False, prompts=True), 0, []
-    while entries := await journal.events(run_id, after, only):
-        after = entries[-1].id
-        for entry in entries:
-            collected.append(msgspec.to_builtins(entry)) if as_json else printer.show(entry)
-    printer.finish()
-    if as_json:
-        echo_json(collected)
+    if transcript or step:
+        only = (await find_step(journal, run_id, step)).id if step else None
+        return await print_transcript(journal, run_id, only, as_json=as_json)
+    await print_result(journal, run_id, as_json=as_json, with_steps=True)
+    evidence = await journal.evidence(run_id) if tests and not as_json else None
+    for check in evidence.checks if evidence else []:
+        echo("\n  ".join([f"\n{check.name}", *(line.text for line in lines_per_test(check))]))
+    return None
 
 
 @command("diff")

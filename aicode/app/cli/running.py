@@ -19,10 +19,8 @@ if TYPE_CHECKING:
     from aicode.engines.runs.journal import Journal
 
 _detach = click.option("--detach", is_flag=True, help="Do not follow the run.")
-_dollars = click.option(
-    "--budget", type=click.FloatRange(0, 1e9, min_open=True), metavar="USD", help="Stop at this cost."
-)
-_tokens = click.option("--token-budget", type=click.IntRange(1), metavar="N", help="Stop at this many tokens.")
+_dollars = click.option("--budget", type=common.Amount(0, 1e9, min_open=True), metavar="USD", help="Stop at this cost.")
+_tokens = click.option("--token-budget", type=click.IntRange(1, 10**15), metavar="N", help="Stop at this many tokens.")
 _verbose = click.option("-v", "--verbose", is_flag=True, help="Show all output of agents and checks.")
 
 
@@ -40,13 +38,15 @@ _verbose = click.option("-v", "--verbose", is_flag=True, help="Show all output o
 @_tokens
 @click.option("-y", "--yes", is_flag=True, help="Answer yes to the first run's question.")
 @click.option("--dry-run", is_flag=True, help="Show the plan and the first prompt, and start nothing.")
-@click.option("-o", "--output", "--agents", hidden=True, expose_value=False, multiple=True)  # other tools' flags
+@click.option("-o", "--output", "--agents", "foreign", hidden=True, multiple=True)  # other tools' flags
 @_detach
 @_verbose
 @json_option
 @config_option
 def run(**options: Any) -> int | None:
     """Carry out a task in a private copy, and follow it."""
+    if options.pop("foreign"):
+        echo("--output and --agents have no effect. To choose who works, use --agent or --workflow.", err=True)
     standby = None if options["dry_run"] else Standby()
     return common.with_journal(functools.partial(_run, standby=standby, **options))
 
@@ -131,6 +131,8 @@ async def resume(
 
     checkout, run_id = await locate(journal, name)
     after = await journal.tail(run_id, 0)
+    if allow and (budget or token_budget):
+        raise UsageError("Give the higher budget and --allow one after the other.")
     if allow:
         await steering.allow(journal, checkout, run_id, (await journal.state(run_id)).refused)
     else:

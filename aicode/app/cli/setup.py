@@ -20,28 +20,23 @@ if TYPE_CHECKING:
 async def agents(journal: Journal, as_json: bool) -> None:
     """List the agents, and whether each can be used."""
     from aicode.engines.agents.catalog import CLIS
+    from aicode.engines.runs.rests import rest_of
 
-    candidates = (await _project(journal)).roster.candidates
-    if as_json:
-        return echo_json(
-            [
-                {
-                    "name": name,
-                    "type": each.agent.backend,
-                    "available": not each.problem,
-                    "problem": each.problem or None,
-                }
-                | {"command": each.agent.command, "model": each.agent.model, "offline": each.agent.local}
-                for name, each in candidates.items()
-            ]
+    listing, rows = [], [["AGENT", "TYPE", "STATE", ""]]
+    for name, each in (await _project(journal)).roster.candidates.items():
+        agent, problem = each.agent, each.problem
+        rest = None if problem else await rest_of(journal, agent)
+        listing.append(
+            {"name": name, "type": agent.backend, "available": not problem, "problem": problem or None}
+            | {"command": agent.command, "model": agent.model, "offline": agent.local, "tested": each.tested}
+            | {"resting": {"until": rest.until, "reason": rest.failure.message} if rest else None}
         )
-    rows = [["AGENT", "TYPE", "STATE", ""]]
-    for name, each in candidates.items():
-        detail = "" if each.problem else each.agent.whereabouts
-        if each.problem == "is not installed":
-            detail = CLIS[each.agent.backend].install
-        rows.append([name, each.agent.backend, each.problem.removeprefix("is ") or "found", one_line(detail, 100)])
-    return echo_table(rows)
+        state = problem.removeprefix("is ") or ("resting" if rest else "found")
+        detail = "" if problem else str(rest or agent.whereabouts)
+        if problem == "is not installed" and agent.backend in CLIS:
+            detail = CLIS[agent.backend].install
+        rows.append([name, agent.backend + ("" if each.tested else ", untested"), state, one_line(detail, 100)])
+    return echo_json(listing) if as_json else echo_table(rows)
 
 
 @command("workflows")

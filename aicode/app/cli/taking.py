@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from aicode.app.cli.common import can_ask, command, confirm, echo, locate, report, run_argument
+from aicode.app.cli.common import Amount, can_ask, command, confirm, echo, locate, report, run_argument
 from aicode.errors import AicodeError, UsageError
 from aicode.text import counted, listed
 
@@ -143,7 +143,7 @@ async def discard(journal: Journal, name: str, force: bool, as_json: bool) -> No
 
 
 @command("gc")
-@click.option("--days", type=click.FloatRange(0), default=7, show_default=True, help="How old a run must be.")
+@click.option("--days", type=Amount(0), default=7, show_default=True, help="How old a run must be.")
 @click.option("--force", is_flag=True, help="Remove work that was never applied too, without asking.")
 async def gc(journal: Journal, days: float, force: bool, as_json: bool) -> None:
     """Remove the workspaces and checkpoints of old runs."""
