@@ -54,7 +54,7 @@ async def branch(
         message = message or _message(plan.task, state)
         commit = await in_thread(_commit, checkout, store, candidate, start, parent, message)
         checkout.git("update-ref", "-m", f"aicode run {run_id}", f"refs/heads/{name}", commit, "")
-        held.state.branch = name
+        held.state.branch, held.state.branched = name, state.head
         await held.save()
     return Branched(name, commit, recheck)
 

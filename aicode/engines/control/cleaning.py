@@ -37,5 +37,5 @@ async def _holds_work(held: Hold) -> bool:
     await held.tidy()
     if state.taken == "discarded" or not state.store.path.exists():
         return False
-    unapplied = state.store.changes(state.landed, state.head) and not state.branch
+    unapplied = state.store.changes(state.landed, state.head) and state.head != state.branched
     return bool(unapplied or state.status == "interrupted" or await held.has_hand_edits())

@@ -145,6 +145,8 @@ class State(Struct, kw_only=True):
     applies: int = 0
     """How many applies `undo` can reverse."""
     branch: str = ""
+    branched: str = ""
+    """The checkpoint that the branch was made from."""
     meant_to_edit: bool = True
 
     @property
