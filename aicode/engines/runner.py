@@ -110,8 +110,15 @@ def _open_trial(state: State) -> Trial | None:
 async def _try(run: Run, trial: Trial) -> None:
     await opening.open_workspace(run)
     found = await Judge(run, trial.base).assess(trial.commit, whole=True)
-    problems = [f"it breaks {listed(check.broken, 3)}" for check in found if check.broken]
-    trial.problem = "; ".join(problems + [f"{check.name} proves nothing" for check in found if check.is_silent])
+    evidence = await run.journal.evidence(run.state.id) or Evidence()
+    for check in found:
+        check.count_regressions(evidence.checks)
+    problems = [
+        f"{check.name} proves nothing" if check.is_silent else f"it fails {listed(check.broken, 3)}"
+        for check in found
+        if check.is_silent or check.broken
+    ]
+    trial.problem = "; ".join(problems)
     if run.state.taken:
         await in_thread(run.workspace.remove)
     await _finish(run, trial.status, trial.reason)

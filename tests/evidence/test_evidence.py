@@ -103,6 +103,13 @@ def test_old_failures_cost_the_verdict_when_nothing_was_fixed_until_accepted(cou
     assert len(counted.calls("repair")) == 2
 
 
+def test_a_test_that_could_not_load_before_is_not_excused_by_its_neighbours(calc):
+    calc.commit({"calc.py": FIXED, "test_calc.py": f"from calc import one\n{TESTS}def test_one(): assert one == 1\n"})
+    calc.script(implement={"write": {"calc.py": FIXED + "one = None\n"}})
+    assert calc.run("-w", "quick", code=3)["reason"].endswith("still fails: test_calc.py::test_one")
+    assert len(calc.calls("repair")) == 1
+
+
 def test_an_old_failure_does_not_hide_a_new_one(calc):
     calc.commit({"test_a_legacy.py": OLD_FAILURE["test_legacy.py"]})
     calc.script(implement={"write": {"calc.py": BREAKS_DOUBLE}})

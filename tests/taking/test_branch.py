@@ -43,6 +43,22 @@ def test_a_commit_that_fails_without_the_uncommitted_work_is_refused(quick):
     assert (quick.git("branch"), quick.show()["status"]) == ("* main", "verified")
 
 
+def test_so_is_one_that_fails_there_just_as_head_does(quick):
+    quick.write({"helper.py": ""})
+    quick.run("--check", "grep -q + calc.py && test -e helper.py", code=0)
+    assert "helper.py" in quick.aicode("branch", "last", code=1).stderr
+
+
+def test_gc_spares_what_was_added_after_the_branch(quick):
+    quick.script(implement={"write": {"calc.py": FIXED}}, follow_up={"write": {"more.py": ""}})
+    run = quick.run("-w", "quick")["id"]
+    quick.aicode("branch", run)
+    quick.aicode("say", run, "and more")
+    assert quick.json("gc", "--days", "0") == {"removed": [], "kept": [run]}
+    quick.aicode("branch", run, "--name", "more")
+    assert quick.json("gc", "--days", "0") == {"removed": [run], "kept": []}
+
+
 def test_a_conflict_names_the_uncommitted_files_that_it_needs(quick):
     quick.write({"draft.py": "one\n", "unrelated.py": ""})
     quick.script(implement={"write": {"draft.py": "two\n", "calc.py": FIXED}})

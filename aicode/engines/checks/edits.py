@@ -8,13 +8,16 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
+from aicode.engines.checks import rust
 from aicode.engines.checks.harness import Harness
 from aicode.engines.checks.model import Check
 from aicode.engines.workspace.store import Change, Store
 from aicode.text import counted
 
-_INLINE_TESTS = re.compile(r"^#\[cfg\(test\)\]\s*(?:pub )?mod \w+ \{.*?^\}", re.M | re.S)
-_ASSERTION = re.compile(r"(?!import |from |use |const |#|//).*?(\bassert|\bexpect\(|\.raises\(|\bt\.(Error|Fatal))")
+_ASSERTION = re.compile(
+    r"(?!import |from |use |const |#|//).*?"
+    r"(\bassert|\bexpect\(|\.raises\(|\.should\b|\bt\.(Error|Fatal)|\brequire\.[A-Z])"
+)
 _SKIP = re.compile(r"(?i)[.@](skip|xfail|expectedFailure|only\(|todo\()|#\[ignore|\bx(it|describe)\(")
 _DEFINITION = re.compile(r"(async )?def test|func Test|#\[(\w+::)?test|(it|test)[.(]")
 _REACHES_OUT = {"setattr", "delattr", "exec", "eval", "globals", "vars", "reload", "start", "__import__"}
@@ -32,13 +35,18 @@ class TestEdits:
         self._modules = [change for change in self._all if harness.is_test_module(change.path)]
         others = [change for change in self._all if not harness.is_test_module(change.path)]
         self._support = [change for change in others if harness.is_support(change.path)]
-        rust = [change for change in others if change.path.endswith(".rs") and change not in self._support]
+        crates = [change for change in others if change.path.endswith(".rs") and not harness.is_support(change.path)]
         mixed = [change for change in others if harness.is_mixed(change.path)]
-        read = [*self._modules, *self._support, *rust, *mixed]
+        read = [*self._modules, *self._support, *crates, *mixed]
         self._texts = store.texts(blob for change in read for blob in (change.old_blob, change.new_blob))
-        self._inline = [change for change in rust if len({*map(_inline_tests, self._sides(change))}) == 2]
+        self._inline = [change for change in crates if len({*map(rust.tests_in, self._sides(change))}) == 2]
         self._mixed = [c for c in mixed if harness.original(c.path, *self._sides(c)) != self._sides(c)[1]]
         self._named = {change.path for change in self._all for check in checks if change.path in check.run}
+        # Each file's tests before and after, with none of the product's code.
+        self._tests = {change.path: self._sides(change) for change in self._modules + self._support}
+        for change in self._inline:
+            old, new = self._sides(change)
+            self._tests[change.path] = rust.tests_in(old), rust.tests_in(new)
 
     @property
     def test_files(self) -> list[str]:
@@ -63,8 +71,8 @@ class TestEdits:
     def with_original_tests(self) -> str:
         """The change, with the tests and their configuration as they were. A check may ask for a new file by name."""
         changes = [c for c in self._modules + self._support + self._mixed if not (c.added and c.path in self._named)]
-        inline = [change for change in self._inline if not change.added and not change.deleted]
-        rewritten = {change.path: _with_tests_of(*self._sides(change)) for change in inline}
+        inline = [change for change in self._inline if not change.deleted]
+        rewritten = {change.path: rust.with_tests_of(*self._sides(change)) for change in inline}
         for change in self._mixed:
             if (text := self._harness.original(change.path, *self._sides(change))) != self._sides(change)[0]:
                 rewritten[change.path] = text
@@ -73,48 +81,48 @@ class TestEdits:
     def without_the_change(self) -> str:
         """The starting tree, with the tests as they are now."""
         tests = {change.path for change in self._modules + self._support + self._mixed}
-        rewritten = {c.path: _with_tests_of(*reversed(self._sides(c))) for c in self._inline if not c.added}
+        rewritten = {c.path: rust.with_tests_of(*reversed(self._sides(c))) for c in self._inline if not c.added}
         return self._store.revert(self._head, [change for change in self._all if change.path not in tests], rewritten)
 
     def is_new(self, file: str, title: str) -> bool:
         """Whether the change wrote this test. `file` is a package's name where the runner names no file."""
-        changes = self._modules + self._inline
-        if own := [change for change in changes if change.path == file]:
-            changes = own
-        elif file.endswith((".py", "js", "ts", "sx")):
+        if not file.endswith((".py", "js", "ts", "sx")):
+            return title in self._new_words
+        if file not in self._tests:
             return False
-        word = re.compile(rf"(?<!\w){re.escape(title)}(?!\w)")
-        sides = [self._sides(change) for change in changes]
-        return bool(own and own[0].added) or any(word.search(new) and not word.search(old) for old, new in sides)
+        old, new = self._tests[file]
+        return not old or (_mentions(new, title) and not _mentions(old, title))
 
     def weakenings(self) -> list[str]:
         """What can be told from the text alone. A line that only moved does not count."""
         found = []
-        changes = self._modules + self._support + self._inline
-        added = Counter(line for change in changes for line in self._added_lines(change).elements())
-        for change in changes:
-            old, new = map(_lines, self._sides(change))
-            if lost := sum(1 for line in (old - new - added).elements() if _ASSERTION.match(line)):
-                found.append(f"{change.path} loses or changes {counted(lost, 'assertion')}")
-            fresh = list((new - old).elements())
-            if not change.added and any(map(_SKIP.search, fresh)) and not any(map(_DEFINITION.match, fresh)):
-                found.append(f"{change.path} skips a test")
+        lines = {path: (_lines(old), _lines(new)) for path, (old, new) in self._tests.items()}
+        added = Counter(line for old, new in lines.values() for line in (new - old).elements())
+        for path, (old, new) in lines.items():
+            if lost := sum(max(0, n - added[line]) for line, n in (old - new).items() if _ASSERTION.match(line)):
+                found.append(f"{path} loses or changes {counted(lost, 'assertion')}")
+            fresh = new - old
+            if old and any(map(_SKIP.search, fresh)) and not any(map(_DEFINITION.match, fresh)):
+                found.append(f"{path} skips a test")
         for change in self._mixed:
             before, after = (self._harness.commands_in(change.path, text) for text in self._sides(change))
             if before and before != after:
                 found.append(f"{change.path} changes what a check runs")
         return found
 
+    @cached_property
+    def _new_words(self) -> set[str]:
+        """Go and Rust name a test's package or target, which any of the files may belong to."""
+        sides = (self._tests[path] for path in self.test_files)
+        return {word for old, new in sides for word in _words(new) - _words(old)}
+
     def _sides(self, change: Change) -> tuple[str, str]:
         return self._texts[change.old_blob], self._texts[change.new_blob]
 
-    def _added_lines(self, change: Change) -> Counter[str]:
-        old, new = self._sides(change)
-        return _lines(new) - _lines(old)
-
     def _has_side_effects(self, change: Change) -> bool:
         """Python and Go load many test files into one process, where one can patch the code for the rest."""
-        added, text = self._added_lines(change), self._sides(change)[1]
+        old, text = self._sides(change)
+        added = _lines(text) - _lines(old)
         if change.path.endswith(".go"):
             return any(line.startswith(("func init(", "func TestMain(", "var _ =")) for line in added)
         if not change.path.endswith(".py"):
@@ -155,9 +163,9 @@ def _lines(text: str) -> Counter[str]:
     return Counter(map(_tidy, text.splitlines()))
 
 
-def _inline_tests(text: str) -> str:
-    return "\n".join(_INLINE_TESTS.findall(text))
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text))
 
 
-def _with_tests_of(tests_from: str, code_from: str) -> str:
-    return f"{_INLINE_TESTS.sub('', code_from)}\n{_inline_tests(tests_from)}\n"
+def _mentions(text: str, title: str) -> bool:
+    return title in text and bool(re.search(rf"(?<!\w){re.escape(title)}(?!\w)", text))

@@ -1,6 +1,7 @@
 """What is known about a result, and the status that follows from it."""
 
 import hashlib
+from collections.abc import Iterable
 from typing import Literal
 
 from msgspec import Struct
@@ -53,6 +54,8 @@ class CheckEvidence(Struct):
     broken: list[str] = []
     """They fail, and did not before the change."""
     old_failures: list[str] = []
+    masked: list[str] = []
+    """The old failures that could not even run before the change."""
     costly: list[str] = []
     """The old failures that cost the verdict."""
     moved: bool = False
@@ -74,14 +77,15 @@ class CheckEvidence(Struct):
     def having(self, outcome: TestOutcome) -> set[str]:
         return {test for test, result in (self.tests or {}).items() if result == outcome}
 
-    def count_regressions(self, earlier: "CheckEvidence") -> None:
+    def count_regressions(self, found: Iterable["CheckEvidence"]) -> None:
         """What an earlier step of the run had passing is broken now, though it also failed at the start."""
-        if self.tests and not self.is_silent:
-            passed = earlier.having("passed")
-            self.broken += [test for test in self.old_failures if test in passed]
-            self.old_failures = [test for test in self.old_failures if test not in passed]
-        elif self.outcome != "passed" and earlier.outcome == "passed":
-            self.broken, self.old_failures = [self.name], []
+        for earlier in (each for each in found if each.name == self.name):
+            if self.tests and not self.is_silent:
+                passed = earlier.having("passed")
+                self.broken += [test for test in self.old_failures if test in passed]
+                self.old_failures = [test for test in self.old_failures if test not in passed]
+            elif self.outcome != "passed" and earlier.outcome == "passed":
+                self.broken, self.old_failures = [self.name], []
 
     def known_as(self, failure: str) -> str:
         """How an accepted failure is remembered. A whole check is known to fail only in this one way."""

@@ -10,7 +10,7 @@ from aicode.engines.checks.model import Check
 from aicode.engines.workspace.manifests import parsed, section
 
 _TEST_MODULE = re.compile(
-    r"(^|/)(test_[^/]*|tests?|[^/]*_tests?)\.py$|_test\.go$|(^|/)tests/[^/]*\.rs$"
+    r"(^|/)(test_[^/]*|tests?|[^/]*_tests?)\.py$|_test\.go$|(^|/)tests(/[^/]*)?\.rs$"
     r"|([._-](test|spec)|(^|/)test(-[^/]*)?|(^|/)__tests__/.*)\.[cm]?[jt]sx?$"
 )
 _SUPPORT_FOLDERS = {"tests", "test", "__tests__", "spec", "testdata", "__snapshots__", "__mocks__"}
@@ -31,11 +31,14 @@ class Harness:
         self._root = root
         self._words = {word for check in checks for word in re.findall(r"[\w:-]+", check.run)}
         self._scripts: set[str] = set()
-        for check in checks:
-            for command in self._commands(check):
-                self._words |= set(re.findall(r"[\w:-]+", command))
-                found = (name for name in _programs(command) if _JUDGING_NAME.search(name))
-                self._scripts |= {str(PurePosixPath(check.cwd, name)) for name in found}
+        known = None
+        while known != self._words:  # a script or target may call another
+            known = set(self._words)
+            for check in checks:
+                for command in self._commands(check):
+                    self._words |= set(re.findall(r"[\w:-]+", command))
+                    found = (name for name in _programs(command) if _JUDGING_NAME.search(name))
+                    self._scripts |= {str(PurePosixPath(check.cwd, name)) for name in found}
         self._tools = (_TOOLS | self._words) - _LAUNCHERS
 
     def is_test_module(self, path: str) -> bool:

@@ -7,6 +7,12 @@ from aicode.engines.checks.model import Check
 from aicode.engines.workspace.paths import lineage
 
 _WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+_SOURCES = {
+    "python": (".py",),
+    "node": (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx"),
+    "rust": (".rs",),
+    "go": (".go",),
+}
 
 
 def relevant(checks: Sequence[Check], changed: Sequence[str]) -> list[Check]:
@@ -14,6 +20,7 @@ def relevant(checks: Sequence[Check], changed: Sequence[str]) -> list[Check]:
     if not changed:
         return list(checks)
     touched = {ecosystem for path in changed for ecosystem in _ecosystems(checks, path)}
+    touched |= {ecosystem for ecosystem, endings in _SOURCES.items() if any(path.endswith(endings) for path in changed)}
     return [
         check
         for check in checks

@@ -97,7 +97,9 @@ class Judge:
     async def _weigh_tests(self, check: Check, commit: str, result: Result, evidence: CheckEvidence) -> Result:
         failing = result.having("failed")
         self.ever_failed[check.name] |= failing
-        old = _failed_too(failing, await baseline(self.run, check, self.base, Focus(tests=sorted(failing))))
+        before = await baseline(self.run, check, self.base, Focus(tests=sorted(failing)))
+        old = _failed_too(failing, before)
+        evidence.masked = sorted(old - before.having("failed"))
         if suspects := failing - old:
             again = (await check_on(self.run, check, commit, Focus(tests=sorted(suspects)), "retry")).result
             if result.whole and not again.whole and not suspects <= again.having("failed"):

@@ -40,10 +40,12 @@ async def weigh_old_failures(judge: Judge, commit: str, found: list[CheckEvidenc
     task = "\n".join([run.plan.task, *run.state.messages])
     unknown = {}
     for evidence in found:
-        named = [test for test in evidence.old_failures if evidence.tests and _is_named(test, task)]
         unknown[evidence.name] = [test for test in evidence.old_failures if evidence.known_as(test) not in known]
-        # A check that fails as a whole may be hiding a new failure behind the old one.
-        evidence.costly = named if evidence.tests else unknown[evidence.name]
+        # A check that fails as a whole, or a file that did not load, may be hiding a new failure behind the old one.
+        hiding = set(unknown[evidence.name]).intersection(evidence.masked if evidence.tests else [evidence.name])
+        evidence.costly = [
+            test for test in evidence.old_failures if test in hiding or (evidence.tests and _is_named(test, task))
+        ]
     doubtful = [evidence for evidence in found if evidence.tests and unknown[evidence.name] and not evidence.costly]
     if doubtful and not await _something_was_fixed(judge, commit, found, exactly=exactly):
         for evidence in doubtful:
@@ -121,7 +123,9 @@ async def _with_original_tests(judge: Judge, check: Check, edits: TestEdits, evi
     if skipped := sorted(test for test in ran if covered(test, skips)):
         problems.append(f"the change skips {listed(skipped, 3)}")
     gone = sorted(ran - now.keys() - set(skipped))
-    if len(gone) > len(_new_tests(edits, evidence)):  # as many new ones may be the same tests, renamed
+    titles = set(map(_file_and_title, gone))
+    regrouped = {test for test in now.keys() - (original.tests or {}).keys() if _file_and_title(test) in titles}
+    if len(gone) > len(regrouped | _new_tests(edits, evidence)):  # as many new ones may be the same tests, renamed
         problems.append(f"the change removes {counted(len(gone), 'test')}: {listed(gone, 3)}")
     return problems
 
@@ -138,7 +142,11 @@ async def _newly_skipped(judge: Judge, check: Check, edits: TestEdits, evidence:
 
 def _new_tests(edits: TestEdits, evidence: CheckEvidence) -> set[str]:
     tests = evidence.tests or {} if edits.test_files else {}
-    return {test for test in tests if edits.is_new(test.partition("::")[0], runners.title(test))}
+    return {test for test in tests if edits.is_new(*_file_and_title(test))}
+
+
+def _file_and_title(test: str) -> tuple[str, str]:
+    return test.partition("::")[0], runners.title(test)
 
 
 async def _new_cases(judge: Judge, check: Check, edits: TestEdits, evidence: CheckEvidence) -> set[str]:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from itertools import chain
 
 from aicode.engines.checks.evidence import CheckEvidence, Evidence, Review
 from aicode.engines.processes.waiting import to_the_end
@@ -109,8 +110,7 @@ class Verifier:
             self._heard = run.heard
         self._sound.pop(run.head, None)
         for evidence in self.found:
-            for earlier in (each for found in self._sound.values() for each in found if each.name == evidence.name):
-                evidence.count_regressions(earlier)
+            evidence.count_regressions(chain.from_iterable(self._sound.values()))
         if not self.broken:
             self._sound[run.head] = self.found
 

@@ -91,10 +91,11 @@ class Store:
         """A commit like `commit`, with the old side of `changes`, or the `rewritten` text for that path."""
         entries = []
         for change in sorted(changes, key=lambda change: not change.added):
-            blob = change.old_blob
+            mode, blob = change.old_mode, change.old_blob
             if change.path in rewritten:
+                mode = change.new_mode if change.added else mode
                 blob = self.git.line("hash-object", "-w", "--stdin", stdin=rewritten[change.path].encode())
-            entries.append(f"{change.old_mode} {blob}\t{change.path}")
+            entries.append(f"{mode} {blob}\t{change.path}")
         return self._amend(commit, entries)
 
     def adopt(self, commit: str, changes: Sequence[Change]) -> str:

@@ -13,6 +13,8 @@ from aicode.engines.workspace.copying import clone
 from aicode.engines.workspace.relocate import Relocation, walk
 
 _SEARCH_PATHS = ("PATH", "PYTHONPATH", "NODE_PATH")
+_SHARED_OUTPUTS = ("UV_PROJECT_ENVIRONMENT", "CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR")
+"""They would have the workspace install or build over the user's own files."""
 _CODE = (".py", ".pth", ".js", ".mjs", ".cjs", ".ts", ".go", ".rb", ".php")
 
 
@@ -83,7 +85,8 @@ class Surroundings(Struct):
             # A tool that was not copied can still be run from the checkout. Code must never be imported from there.
             entries = (old if name == "PATH" and not Path(new).exists() else new for old, new in moved)
             env[name] = os.pathsep.join(entries)
-        env.pop("UV_PROJECT_ENVIRONMENT", None)
+        for name in _SHARED_OUTPUTS:
+            env.pop(name, None)
         if venv := self._venv(root, folder):
             env["VIRTUAL_ENV"] = str(venv)
             _prepend(env, "PATH", [venv / "bin"])
