@@ -87,6 +87,14 @@ async def test_saying_interrupts_answers_steers_and_follows_up(quick):
     assert quick.read("calc.py") == BUGGY
 
 
+async def test_a_plan_is_in_view_while_it_waits_for_approval(quick):
+    quick.configure(workflows={"default": [{"agent": "writer", "task": "plan"}, {"task": "approve"}]})
+    quick.script(plan={"say": "Flip the sign."})
+    quick.start()
+    async with using(quick) as user:
+        await user.sees("waiting: Go on?", "Flip the sign.")
+
+
 async def test_a_step_shows_its_own_transcript_and_diff_and_can_be_rewound_to(quick):
     refine = {"write": {"calc.py": FIXED + "# polished\n"}, "say": "Polished it."}
     quick.script(implement=FIX | {"say": "Fixed it."}, review=findings("FIX"), refine=refine)

@@ -55,8 +55,8 @@ class _Workflow:
             await self._check()
             if stage.task == "approve":
                 after = f" to {self.ahead[0].task}" if self.ahead else ""
-                text = f"{counted(len(run.changed_files), 'file')} changed so far. Go on{after}?"
-                await ask_user(run, "approve", Question(text, yes_or_no=True), no_ends_run=True)
+                so_far = f"{counted(len(run.changed_files), 'file')} changed so far. " if run.changed_files else ""
+                await ask_user(run, "approve", Question(f"{so_far}Go on{after}?", yes_or_no=True), no_ends_run=True)
             elif stage.task == "plan":
                 await agents.consult(run, "plan", stage.agent)
             elif run.changed_files or not self.last.answer:

@@ -55,6 +55,8 @@ class Steps(Listing[StepRow]):
     @property
     def _live_row(self) -> int:
         busy = [number for number, row in enumerate(self.items) if row.line.tone == "busy"]
+        if busy and self.items[busy[-1]].step.name == "approve":  # the banner asks; show what is to be approved
+            return max((number for number, row in enumerate(self.items) if row.number), default=busy[-1])
         return busy[-1] if busy else len(self.items) - 1
 
     def _sides(self, row: StepRow) -> Sides:
