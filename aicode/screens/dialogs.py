@@ -45,6 +45,7 @@ class Dialog(KeyedScreen[T], ModalScreen[T]):
 
     async def ask(self, screen: Widget) -> T | None:
         """Show it over a screen, and wait for the answer: None if the user backs out."""
+        screen.app.clear_notifications()  # they would cover it
         screen.app.push_screen(self)
         return await self._answer
 
@@ -107,7 +108,6 @@ class Pick(Dialog[str]):
 
     def __init__(self, title: str, options: Sequence[Option], text: Sequence[Paragraph] = (), first: str = "") -> None:
         self._options, self._first, self._words = options, first, list[str]()
-        self._width = max(len(option.label) for option in options) + 2
         self.box = TextBox(placeholder="Type to filter", filters=True)
         self.list = Listing(self._describe, lambda option: option.value, id="options")
         self.list.can_focus = False
@@ -124,9 +124,13 @@ class Pick(Dialog[str]):
     def on_text_area_changed(self) -> None:
         if (words := self.box.text.lower().split()) != self._words:
             self._words = words
-            found = [o for o in self._options if all(word in f"{o.label} {o.detail}".lower() for word in words)]
-            self.list.show(sorted(found, key=lambda option: not option.label.lower().startswith(tuple(words[:1]))))
+            self.show(self._options)
             self.list.put_cursor(0)
+
+    def show(self, options: Sequence[Option]) -> None:
+        self._options, words = options, self._words
+        found = [o for o in options if all(word in f"{o.label} {o.detail}".lower() for word in words)]
+        self.list.show(sorted(found, key=lambda option: not option.label.lower().startswith(tuple(words[:1]))))
 
     @offer("enter")
     def choose(self) -> None:
@@ -135,6 +139,7 @@ class Pick(Dialog[str]):
             self.close(self.list.current.value)
 
     def _describe(self, option: Option) -> Sides:
-        label = option.label.ljust(self._width), "" if option.available else "$muted"
+        width = max(len(each.label) for each in self._options) + 2
+        label = option.label.ljust(width), "" if option.available else "$muted"
         detail = (option.detail, "$muted") if option.available else (f"– {option.detail}", "italic $muted")
         return [label, detail], [(option.key, "$focus" if option.available else "$muted")]

@@ -53,8 +53,10 @@ async def test_the_picked_workflow_is_used_and_a_review_needs_no_task(quick):
     async with using(quick) as user:
         await user.press("enter")
         await user.is_told("The task is empty")
+        await user.settle()
+        quick.configure(checks=quick.checks, workflows={"just-added": [{"agent": "writer"}]})
         await user.press("ctrl+o")
-        await user.sees("plan-first")
+        await user.sees("plan-first", "just-added")
         await user.type("only\n")
         await user.sees("workflow: review-only")
         await user.press("enter")

@@ -35,8 +35,9 @@ class Composer(VerticalGroup):
         super().__init__(id="composer", classes="panel")
         self._view, self._desk, self._on_started = view, view.desk, on_started
         self.workflow = "default"
-        self._workflows: dict[str, str] = {}
+        self._workflows: list[Option] = []
         """Read ahead, so that the picker opens in time for the letters typed next."""
+        self._picker: Pick | None = None
         self.box = TextBox(placeholder="What should be done?", id="task")
         self._plan = Note(id="plan")
         self.border_title = "1 Task"
@@ -58,18 +59,24 @@ class Composer(VerticalGroup):
     @work(group="plan", exclusive=True)
     async def _show_plan(self) -> None:
         try:
-            self._workflows = await planner.workflows(self._desk)
+            self._workflows = await self._read_workflows()
+            if self._picker:
+                self._picker.show(self._workflows)
             draft = await planner.draft(self._desk, _ANY_TASK, self.workflow)
             self._plan.show(*_plan_lines(draft.plan, self.app.size.width - _FRAME))
         except Exception as error:
             first, *rest = plain(explain(error)).split("\n")
             self._plan.show([mark("bad"), (first, "")], *([(line, "")] for line in rest))
 
+    async def _read_workflows(self) -> list[Option]:
+        return [Option(name, name, about) for name, about in (await planner.workflows(self._desk)).items()]
+
     @offer("workflow")
     async def pick_workflow(self) -> None:
-        workflows = self._workflows or await planner.workflows(self._desk)
-        options = [Option(name, name, about) for name, about in workflows.items()]
-        if name := await Pick("Workflow", options, first=self.workflow).ask(self._view):
+        self._picker = Pick("Workflow", self._workflows or await self._read_workflows(), first=self.workflow)
+        self._preview()  # for a workflow that was added since they were read
+        name, self._picker = await self._picker.ask(self._view), None
+        if name:
             self.workflow = name
             self._preview()
             self._view.go_to(self)
