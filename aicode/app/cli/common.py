@@ -25,10 +25,10 @@ _COLOURS = {"good": "green", "bad": "red", "doubt": "yellow", "busy": "cyan"}
 
 
 class Amount(click.FloatRange):
-    """click's own lets `nan` into any range."""
+    """click's own takes `nan` and `inf`."""
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
-        if math.isnan(number := float(super().convert(value, param, ctx))):
+        if not math.isfinite(number := float(super().convert(value, param, ctx))):
             self.fail(f"{value} is not a number.", param, ctx)
         return number
 

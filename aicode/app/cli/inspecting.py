@@ -21,14 +21,14 @@ _step = click.option("--step", metavar="STEP", help="Only this step: its number 
 
 @command("runs")
 @click.option("--all", "everywhere", is_flag=True, help="Of every project.")
-@click.option("-n", "--limit", type=click.IntRange(1, 10**9), metavar="N", help="At most this many.")
+@click.option("-n", "--limit", type=click.IntRange(1), metavar="N", help="At most this many.")
 async def runs(journal: Journal, everywhere: bool, limit: int | None, as_json: bool) -> None:
     """List this project's runs, newest first."""
     from aicode.engines.control.watching import look_at_own
     from aicode.engines.reports import export
 
     checkout = None if everywhere else common.repository(offer_init=False)
-    sightings = await look_at_own(journal, checkout, limit or -1)
+    sightings = await look_at_own(journal, checkout, min(limit or -1, sys.maxsize))
     if as_json:
         return echo_json(
             [await export.as_json(journal, each.state, each.pid, with_evidence=False) for each in sightings]

@@ -19,8 +19,8 @@ if TYPE_CHECKING:
     from aicode.engines.runs.journal import Journal
 
 _detach = click.option("--detach", is_flag=True, help="Do not follow the run.")
-_dollars = click.option("--budget", type=common.Amount(0, 1e9, min_open=True), metavar="USD", help="Stop at this cost.")
-_tokens = click.option("--token-budget", type=click.IntRange(1, 10**15), metavar="N", help="Stop at this many tokens.")
+_dollars = click.option("--budget", type=common.Amount(0, min_open=True), metavar="USD", help="Stop at this cost.")
+_tokens = click.option("--token-budget", type=click.IntRange(1), metavar="N", help="Stop at this many tokens.")
 _verbose = click.option("-v", "--verbose", is_flag=True, help="Show all output of agents and checks.")
 
 
@@ -32,7 +32,7 @@ _verbose = click.option("-v", "--verbose", is_flag=True, help="Show all output o
 @click.option("--check", "checks", multiple=True, metavar="CMD", help="Judge by this command instead. Repeatable.")
 @click.option("-m", "--max-iterations", type=click.IntRange(0, 100), metavar="N", help="Rounds of repair and review.")
 @click.option("--base", metavar="REF", help="With review-only: review everything since REF.")
-@click.option("--offline", is_flag=True, help="Use only agents marked `offline`.")
+@click.option("--offline", is_flag=True, help="Use local agents only, and install nothing.")
 @click.option("--allow", multiple=True, metavar="CMD", help="Let editing agents run this too. Repeatable.")
 @_dollars
 @_tokens

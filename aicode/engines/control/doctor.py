@@ -134,8 +134,8 @@ async def _agent(journal: Journal, candidate: Candidate, live: bool) -> Finding:
     health = await examine(agent, environment())
     untested = cli and health.version and health.version != cli.tested_version
     facts = [health.version, f"tested with {cli.tested_version}" if cli and untested else None]
-    facts += [health.problem or ("logged in" if health.logged_in else None)]
     facts += [None if candidate.tested else "an untested preset"]
+    facts += [health.problem or ("logged in" if health.logged_in else None)]
     if health.problem:
         return Finding(agent.name, "problem", _joined(facts), health.fix)
     if live:
