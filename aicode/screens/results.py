@@ -47,7 +47,7 @@ def summary(run: Dossier) -> list[Paragraph]:
         "You said": [paragraph(Line("info", clip(message, 1000))) for message in state.messages],
     }
     for check in run.evidence.checks if run.evidence else []:
-        sections[f"Each test of {check.name}"] = _tests(check, state.id) if check.tests else []
+        sections[f"Test by test ({check.name})"] = _tests(check, state.id) if check.tests else []
     return [each for title, body in sections.items() if body for each in (Paragraph(), heading(title), *body)][1:]
 
 
