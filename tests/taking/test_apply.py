@@ -139,6 +139,15 @@ def test_undoing_both_applies_of_a_followed_up_run_loses_neither_change(quick):
     assert quick.json("apply", "last")["files"] == ["calc.py", "more.py"]
 
 
+def test_a_rebase_keeps_ignored_files_and_leaves_an_applied_run_alone(quick):
+    quick.commit({".gitignore": "local.cfg\n"})
+    quick.script(implement={"write": {"calc.py": FIXED, "local.cfg": "theirs"}})
+    quick.run("-w", "quick")
+    assert Path(quick.json("apply", "last", "--rebase", code=0)["left_out"], "local.cfg").read_text() == "theirs"
+    assert "already applied" in quick.aicode("apply", "last", "--rebase", code=1).stderr
+    assert quick.show()["status"] == "verified"
+
+
 def test_a_run_is_applied_only_to_its_own_project(quick, tmp_path):
     run = quick.run()
     quick.git("init", "-q", str(tmp_path / "other"))

@@ -36,6 +36,18 @@ def test_uncommitted_work_stays_out_and_the_commit_is_checked_again(quick):
     assert quick.show()["status"] == "verified"
 
 
+def test_also_when_an_apply_had_merged_it_with_the_change(quick):
+    quick.script(implement={"write": {"calc.py": FIXED}}, follow_up={"write": {"more.py": ""}})
+    quick.run("-w", "quick")
+    quick.write({"calc.py": BUGGY + "# private\n"})
+    quick.aicode("apply", "last")
+    quick.aicode("say", "last", "and more")
+    assert "aicode undo" in quick.aicode("rewind", "last", "1", code=2).stderr
+    quick.aicode("undo", "last")
+    quick.aicode("branch", "last", "--name", "fix")
+    assert (quick.git("show", "fix:calc.py"), quick.git("show", "fix:more.py")) == (FIXED.strip(), "")
+
+
 def test_a_commit_that_fails_without_the_uncommitted_work_is_refused(quick):
     quick.write({"helper.py": ""})
     quick.run("--check", "! grep -q + calc.py || test -e helper.py", code=0)

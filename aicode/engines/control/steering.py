@@ -10,7 +10,9 @@ from aicode.engines.checks.evidence import Evidence, Review
 from aicode.engines.control.holding import Busy, Hold, hold
 from aicode.engines.control.order import check_text
 from aicode.engines.control.standby import Standby
+from aicode.engines.control.taking import clear_workspace, pending_changes
 from aicode.engines.control.watching import find_step, look
+from aicode.engines.processes.waiting import in_thread
 from aicode.engines.runs.database import DatabaseError
 from aicode.engines.runs.events import Say
 from aicode.engines.runs.journal import Journal
@@ -117,9 +119,9 @@ async def rewind(journal: Journal, checkout: Checkout | None, run_id: str, step_
         await held.needs_work()
         held.settle_in(checkout)
         state, steps = held.state, [step for step in await journal.steps(run_id) if step.is_work]
-        if state.taken:
-            raise UsageError(f"Run {run_id} was applied. Take that back first: aicode undo {run_id}")
         step = await find_step(journal, run_id, step_name)
+        if state.taken or (state.applies and step.base != state.base):
+            raise UsageError(f"Run {run_id} was applied. Take that back first: aicode undo {run_id}")
         if step.base != state.base:
             state.base = state.landed = step.base
         state.head, state.forget_before, state.heard = step.after, steps[-1].id, len(state.messages)
@@ -134,6 +136,8 @@ async def rebase(journal: Journal, checkout: Checkout | None, run_id: str) -> No
     async with hold(journal, run_id) as held:
         await held.needs_work()
         held.state.root = str(held.settle_in(checkout).root)
+        await pending_changes(held.state)
+        await in_thread(clear_workspace, held.state)
         evidence = await journal.evidence(run_id)
         held.state.begin_turn("rebase", evidence.review if evidence else None)
         await held.launch()

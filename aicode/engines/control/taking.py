@@ -18,7 +18,7 @@ from aicode.engines.workspace.checkout import Checkout
 from aicode.engines.workspace.copying import clone
 from aicode.engines.workspace.edits import Edit, carry_out, obstacles
 from aicode.engines.workspace.inventory import Inventory
-from aicode.engines.workspace.merge import merge
+from aicode.engines.workspace.merge import merge, with_edits
 from aicode.engines.workspace.paths import remove, within, write_whole
 from aicode.engines.workspace.store import Change
 from aicode.errors import AicodeError, UsageError
@@ -55,9 +55,8 @@ class _Landing(Struct):
 
     edits: list[Edit]
     base: str
-    before: str
-    after: str
-    """The run's `landed` commit on either side."""
+    landed: str
+    """The run's snapshot and its `landed` commit, as they were before."""
     root: bytes
 
 
@@ -75,11 +74,7 @@ async def apply(
         state, store = held.state, held.state.store
         await held.needs_work()
         checkout = held.settle_in(checkout)
-        pending = store.changes(state.landed, state.head)
-        if not pending:
-            if state.taken:  # a crash may have cut the clearing short
-                await in_thread(_clear_workspace, state)
-            raise AicodeError(f"Run {run_id} {'is already applied' if state.changed_files else 'changed nothing'}.")
+        pending = await pending_changes(state)
         chosen = _chosen(state, pending, paths)
         if state.status != "verified" and not force:
             raise NotVerified(state)
@@ -93,7 +88,7 @@ async def apply(
             if moved_on and stop_if_moved:
                 raise MovedOn("Your files have changed since this run began, so its verdict is for an older tree.")
             await to_the_end(_land(held, checkout.root, landing.edits, chosen, whole=len(chosen) == len(pending)))
-        left_out = await in_thread(_clear_workspace, state) if state.taken else None
+        left_out = await in_thread(clear_workspace, state) if state.taken else None
         remaining = store.changed_paths(state.landed, state.head)
         return Applied([change.path for change in chosen], remaining, moved_on, left_out)
 
@@ -112,10 +107,10 @@ async def undo(journal: Journal, checkout: Checkout | None, run_id: str) -> list
         if edited := await in_thread(obstacles, root, edits):
             raise AicodeError(f"Nothing was undone: {listed(edited)} changed after the apply. Put that back first.")
         if not unfinished:
-            changes = store.changes(landing.before, landing.after)
-            state.landed = store.revert(state.landed, changes)
-            if landing.base != state.base:  # a later snapshot has taken the change in
-                state.base = store.revert(state.base, changes)
+            if landing.base == state.base:
+                state.landed = landing.landed
+            else:  # a later snapshot has taken the change in, with any of the user's edits that it was merged with
+                state.base = state.landed = await in_thread(with_edits, store, state.base, edits)
                 state.changed_files = store.changed_paths(state.base, state.head)
             state.applies, state.taken = state.applies - 1, "discarded" if state.taken == "discarded" else ""
             await held.save()
@@ -136,6 +131,15 @@ async def discard(journal: Journal, run_id: str) -> None:
         state.taken = "discarded"
         await held.save()
         await in_thread(state.workspace.remove)
+
+
+async def pending_changes(state: State) -> list[Change]:
+    """Refuses when nothing is left to apply."""
+    if pending := state.store.changes(state.landed, state.head):
+        return pending
+    if state.taken:  # a crash may have cut the clearing short
+        await in_thread(clear_workspace, state)
+    raise AicodeError(f"Run {state.id} {'is already applied' if state.changed_files else 'changed nothing'}.")
 
 
 def _chosen(state: State, pending: list[Change], paths: Sequence[str]) -> list[Change]:
@@ -162,7 +166,7 @@ def _has_moved_on(state: State, checkout: Checkout, max_untracked: float) -> boo
 async def _land(held: Hold, root: Path, edits: list[Edit], chosen: list[Change], *, whole: bool) -> None:
     state = held.state
     landed = state.head if whole else state.store.adopt(state.landed, chosen)
-    landing = _Landing(edits, state.base, state.landed, landed, os.fsencode(root))
+    landing = _Landing(edits, state.base, state.landed, os.fsencode(root))
     await in_thread(write_whole, _record(state, state.applies + 1), msgspec.msgpack.encode(landing))
     before = state.applies, state.landed, state.taken
     try:
@@ -184,7 +188,8 @@ def _roll_back_unfinished(state: State, here: Path) -> None:
         record.unlink()
 
 
-def _clear_workspace(state: State) -> str | None:
+def clear_workspace(state: State) -> str | None:
+    """Returns where the agent's files that the change cannot carry are kept, if there are any."""
     workspace, shelf = state.workspace, state.folder / "left-out"
     kept: list[str] = []
     if workspace.exists:  # one that is half removed would spoil the shelf
@@ -194,7 +199,7 @@ def _clear_workspace(state: State) -> str | None:
         remove(shelf / path)
         clone(workspace.root / path, shelf / path)
     workspace.remove()
-    return str(shelf) if kept else None
+    return str(shelf) if shelf.exists() else None
 
 
 def _record(state: State, number: int) -> Path:

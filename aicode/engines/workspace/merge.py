@@ -10,6 +10,7 @@ from msgspec import Struct, structs
 from aicode.engines.workspace.edits import Edit, Entry, carry_out, obstacles, read
 from aicode.engines.workspace.git import Git
 from aicode.engines.workspace.paths import lineage, within
+from aicode.engines.workspace.repositories import update_index
 from aicode.engines.workspace.store import Change, Store
 
 _FOLDER = Entry("folder")
@@ -56,7 +57,17 @@ def rebase(store: Store, base: str, result: str, root: Path) -> str:
         clashing |= blocked or {change.path for change in changes}
         changes = [change for change in changes if change.path not in clashing]
     carry_out(root, landing.edits)
-    return store.patch(base, result, paths=sorted(clashing)).decode(errors="replace") if clashing else ""
+    rest = [change for change in store.changes(base, result) if change.path in clashing]
+    return store.patch(base, store.adopt(base, rest)).decode(errors="replace")
+
+
+def with_edits(store: Store, commit: str, edits: Sequence[Edit]) -> str:
+    """A commit like `commit`, with the files as `edits` leave them."""
+    files = [edit for edit in edits if not edit.is_of_folder]
+    with store.scratch_index(commit) as git:
+        carry_out(git.cwd, [Edit(edit.name, None, edit.after) for edit in files])
+        update_index(git, [edit.path for edit in files])
+        return store.commit(git.line("write-tree", "--missing-ok"), commit, "Amend")
 
 
 def _entries(store: Store, commit: str, paths: list[str], folder: Path) -> dict[str, Entry]:

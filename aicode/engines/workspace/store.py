@@ -71,8 +71,8 @@ class Store:
         fields = self.git.records("diff-tree", "-r", "-z", "-M", "--diff-filter=R", "--name-status", old, new)
         return dict(zip(fields[2::3], fields[1::3], strict=True))
 
-    def patch(self, old: str, new: str, *, binary: bool = False, paths: Sequence[str] = ()) -> bytes:
-        return self.git("diff-tree", "-r", "-p", "-M", *(["--binary"] if binary else []), old, new, "--", *paths)
+    def patch(self, old: str, new: str, *, binary: bool = False) -> bytes:
+        return self.git("diff-tree", "-r", "-p", "-M", *(["--binary"] if binary else []), old, new)
 
     def texts(self, blobs: Iterable[str]) -> dict[str, str]:
         """The content of each blob. One that does not exist, such as the old side of a new file, is empty."""
@@ -115,7 +115,9 @@ class Store:
     @contextmanager
     def scratch_index(self, commit: str | None, folder: Path | None = None) -> Iterator[Git]:
         with tempfile.TemporaryDirectory(dir=self.path) as scratch:
-            git = self.over(folder or Path(scratch)).using(GIT_INDEX_FILE=f"{scratch}/index")
+            if not folder:
+                (folder := Path(scratch, "files")).mkdir()
+            git = self.over(folder).using(GIT_INDEX_FILE=f"{scratch}/index")
             if commit:
                 git("read-tree", commit)
             yield git
