@@ -1,5 +1,7 @@
 """Where aicode keeps things. The XDG folders are used on macOS too, as command-line tools do."""
 
+import hashlib
+import os
 from pathlib import Path
 
 from platformdirs.unix import Unix
@@ -18,6 +20,11 @@ def data_folder(*parts: str) -> Path:
 
 def cache_folder() -> Path:
     return Unix("aicode").user_cache_path
+
+
+def folder_id(resolved: Path) -> str:
+    """A project's id is that of its main checkout. What depends on the files goes by each worktree's own."""
+    return hashlib.sha256(os.fsencode(resolved)).hexdigest()[:16]
 
 
 def user_config_folder() -> Path:

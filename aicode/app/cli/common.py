@@ -82,7 +82,7 @@ def with_journal(function: Callable[[Journal], Awaitable[int | None]]) -> int | 
 
 def repository(*, offer_init: bool = True) -> Checkout:
     from aicode.engines.workspace.checkout import Checkout, NotARepository
-    from aicode.engines.workspace.git import Git
+    from aicode.git import Git
 
     here = Path.cwd()
     try:

@@ -14,9 +14,9 @@ from aicode.engines.runs.journal import Journal
 from aicode.engines.runs.state import State, Trial
 from aicode.engines.workspace import repositories
 from aicode.engines.workspace.checkout import Checkout
-from aicode.engines.workspace.git import environment
 from aicode.engines.workspace.store import Store
 from aicode.errors import AicodeError, UsageError
+from aicode.git import environment
 from aicode.text import clip, listed, one_line, plain
 
 

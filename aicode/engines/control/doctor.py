@@ -26,8 +26,8 @@ from aicode.engines.control.project import Project, Supplied
 from aicode.engines.runs import rests
 from aicode.engines.runs.journal import Journal, open_journal
 from aicode.engines.workspace.checkout import Checkout, NotARepository
-from aicode.engines.workspace.git import Git, environment
 from aicode.errors import AicodeError, explain
+from aicode.git import Git, environment
 from aicode.text import duration, listed
 
 _NETWORK_FILE_SYSTEMS = ("nfs", "cifs", "smb", "fuse.sshfs", "9p", "afs", "drvfs")

@@ -14,8 +14,8 @@ from aicode.engines.runs import rests
 from aicode.engines.runs.briefing import fit_diff
 from aicode.engines.runs.journal import Journal
 from aicode.engines.workspace.checkout import Checkout
-from aicode.engines.workspace.git import Git, environment
 from aicode.errors import AicodeError, UsageError
+from aicode.git import Git, environment
 from aicode.text import plain
 
 _DIFF_LIMITS = {True: 8_000, False: 100_000}

@@ -1,13 +1,12 @@
 """The user's own repository. Everything here only reads it."""
 
-import hashlib
-import os
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from aicode.engines.workspace.git import Git, GitError
+from aicode.config.paths import folder_id
 from aicode.errors import UsageError
+from aicode.git import Git, GitError
 
 
 class NotARepository(UsageError):
@@ -45,7 +44,7 @@ class Checkout:
     @property
     def project(self) -> str:
         main = self.common_dir.parent if self.common_dir.name == ".git" else self.common_dir
-        return hashlib.sha256(os.fsencode(main)).hexdigest()[:16]
+        return folder_id(main)
 
     def head(self) -> str | None:
         """None until the first commit."""

@@ -9,8 +9,8 @@ from pathlib import Path
 from aicode.config.paths import data_folder
 from aicode.engines.workspace import litter
 from aicode.engines.workspace.checkout import Checkout
-from aicode.engines.workspace.git import Git
 from aicode.engines.workspace.paths import lineage, within
+from aicode.git import Git
 
 INCLUDE_FILE = ".worktreeinclude"
 _DEPENDENCY_NAMES = {"node_modules", "vendor", ".yarn", ".pnp.cjs", ".pnp.loader.mjs"}

@@ -8,10 +8,10 @@ from pathlib import Path
 from msgspec import Struct, structs
 
 from aicode.engines.workspace.edits import Edit, Entry, carry_out, obstacles, read
-from aicode.engines.workspace.git import Git
 from aicode.engines.workspace.paths import lineage, within
 from aicode.engines.workspace.repositories import update_index
 from aicode.engines.workspace.store import Change, Store
+from aicode.git import Git
 
 _FOLDER = Entry("folder")
 

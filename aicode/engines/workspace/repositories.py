@@ -8,10 +8,10 @@ from pathlib import Path
 from aicode.engines.workspace import litter
 from aicode.engines.workspace.checkout import Checkout
 from aicode.engines.workspace.copying import share
-from aicode.engines.workspace.git import Git, joined
 from aicode.engines.workspace.inventory import Inventory
 from aicode.engines.workspace.paths import holds_file, remove
 from aicode.engines.workspace.store import Store
+from aicode.git import Git, joined
 
 # What decides how the user's files are hashed. Remotes, hooks and credentials stay behind.
 _INHERITED = r"^(filter\..*|core\.(autocrlf|eol|filemode|symlinks|excludesfile|attributesfile))$"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from aicode.engines.workspace.git import Git, joined
+from aicode.git import Git, joined
 
 _IDENTITY = {
     f"GIT_{who}_{what}": value

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from aicode.engines.workspace import git, python
+from aicode import git
+from aicode.engines.workspace import python
 from aicode.engines.workspace.copying import clone
 from aicode.engines.workspace.relocate import Relocation, walk
 

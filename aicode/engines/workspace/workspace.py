@@ -15,11 +15,11 @@ from msgspec import Struct
 from aicode.engines.workspace import litter, repositories
 from aicode.engines.workspace.checkout import Checkout
 from aicode.engines.workspace.copying import copy_files
-from aicode.engines.workspace.git import Git
 from aicode.engines.workspace.inventory import INCLUDE_FILE, Inventory, files_of_nested
 from aicode.engines.workspace.paths import prune, remove, within, write_whole
 from aicode.engines.workspace.store import Store
 from aicode.engines.workspace.surroundings import Surroundings
+from aicode.git import Git
 from aicode.text import listed
 
 
