@@ -14,7 +14,21 @@ from aicode.errors import AicodeError, UsageError, explain
 from aicode.text import plain
 
 
-@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+class _Commands(click.Group):
+    """Loads the `graph` commands only when they are asked for."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted([*self.commands, "graph"])
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name != "graph":
+            return super().get_command(ctx, cmd_name)
+        from aicode.app.cli.graph import group
+
+        return group
+
+
+@click.group(cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="aicode")
 @config_option
 @click.pass_context

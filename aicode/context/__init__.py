@@ -1,0 +1,1 @@
+"""What agents and people are told about a project."""

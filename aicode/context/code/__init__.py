@@ -1,0 +1,1 @@
+"""The code graph. `graph.CodeGraph` is the way in."""

@@ -1,0 +1,173 @@
+"""Lowers expressions and types. Tables cover the forms that languages share; `value_<type>` methods do the rest."""
+
+from collections.abc import Callable, Iterable
+from typing import ClassVar
+
+from tree_sitter import Node
+
+from aicode.context.code.facts import (
+    ATTR,
+    BOX,
+    CALL,
+    DEF,
+    FIRST,
+    IMPORT,
+    ITEM,
+    LOCAL,
+    NEW,
+    PARAM,
+    TUPLE,
+    TYPE,
+    VAR,
+    Expr,
+    Scope,
+    apply,
+    box,
+    either,
+)
+from aicode.context.code.languages.walker import Walker, children, field, first, line_of
+
+_DEEPEST = 14
+_NAMES = frozenset({"identifier", "type_identifier", "this", "self", "super", "crate", "namespace_identifier"})
+
+
+class Lowering(Walker):
+    attributes: ClassVar[dict[str, tuple[str, str]]] = {}
+    """Types of node, with the fields that hold the owner and the name."""
+    calls: ClassVar[dict[str, str]] = {}
+    """...with the field that holds the callee."""
+    subscripts: ClassVar[dict[str, str]] = {}
+    """...with the field that holds the container."""
+    choices: ClassVar[dict[str, tuple[str, ...]]] = {}
+    """...with the fields whose value it may have. With none, that of its first child."""
+    wrappers: ClassVar[frozenset[str]] = frozenset()
+    """Generic types that behave as their arguments do."""
+
+    def __init__(self, path: str, source: bytes) -> None:
+        super().__init__(path, source)
+        self.fixed_returns: set[str] = set()
+        """Keys of the functions whose return type is declared, so that `return` adds nothing."""
+        self._depth = 0
+
+    def value(self, node: Node | None) -> Expr:
+        if node is None:
+            return None
+        kind = node.type
+        if kind in _NAMES:
+            return self.text(node)
+        if self._depth > _DEEPEST:
+            return None
+        self._depth += 1
+        expr = self._compound(node, kind)
+        self._depth -= 1
+        return expr
+
+    def _compound(self, node: Node, kind: str) -> Expr:
+        get = node.child_by_field_name
+        if fields := self.attributes.get(kind):
+            owner = self.value(get(fields[0]))
+            return owner and (ATTR, owner, self.text(get(fields[1])))
+        if special := getattr(self, f"value_{kind}", None):
+            return special(node)
+        if kind in self.calls:
+            return apply(CALL, self.callee(node))
+        if kind in self.subscripts:
+            return apply(ITEM, self.value(get(self.subscripts[kind])))
+        if (fields_ := self.choices.get(kind)) is not None:
+            return either(*map(self.value, map(get, fields_))) if fields_ else self.value(first(node))
+        return None
+
+    def callee(self, call: Node) -> Expr:
+        return self.value(call.child_by_field_name(self.calls.get(call.type, "function")))
+
+    def called(self, call: Node) -> None:
+        self.use("calls", self.callee(call), line_of(call))
+
+    def returned(self, node: Node) -> None:
+        function = self.around("function", "method", "property", "test", "lambda")
+        is_open = function and function.key not in self.fixed_returns and len(function.returns) < 16
+        if function and is_open and (expr := self.value(first(node))):
+            function.returns.append(expr if function is self.scope else self.here(expr))
+
+    def mention(self, node: Node) -> None:
+        self.use("references", self.value(node), line_of(node))
+
+    def annotation(self, node: Node | None) -> Expr:
+        """A value of this type. Special forms have `type_<type>` methods."""
+        if node is None or self._depth > _DEEPEST:
+            return None
+        special: Callable[[Node], Expr] | None = getattr(self, f"type_{node.type}", None)
+        self._depth += 1
+        expr = special(node) if special else apply(NEW, self.value(node))
+        self._depth -= 1
+        return expr
+
+    def annotations(self, nodes: Iterable[Node]) -> list[Expr]:
+        return [self.annotation(node) for node in nodes]
+
+    def inner_type(self, node: Node) -> Expr:
+        return self.annotation(field(node, "type") or first(node))
+
+    def any_type(self, node: Node) -> Expr:
+        return either(*self.annotations(children(node)))
+
+    def array_type(self, node: Node) -> Expr:
+        return box(self.annotation(field(node, "element") or first(node)))
+
+    def tuple_type(self, node: Node) -> Expr:
+        return (TUPLE, *self.annotations(children(node)))
+
+    def generic(self, head: Node | None, arguments: list[Expr]) -> Expr:
+        """The project's own generic type, or else a container of its arguments."""
+        name = self.last_name(head)
+        if name in self.wrappers:
+            return either(*arguments)
+        if len(arguments) == 2 and name.lower().endswith(("map", "dict", "mapping", "record")):
+            outside = (BOX, arguments[1], self.map_entry(*arguments))
+        else:
+            outside = box(arguments[0]) if arguments else None
+        return either(apply(NEW, self.value(head), *arguments), outside, operator=FIRST)
+
+    def map_entry(self, key: Expr, value: Expr) -> Expr:
+        """What iterating over a map gives."""
+        return (TUPLE, key, value)
+
+    def last_name(self, node: Node | None) -> str:
+        return self.text(node).replace("::", ".").rpartition(".")[2]
+
+    def bind_type_parameter(self, name: str, index: int, bound: Expr) -> None:
+        variable = (VAR, self.scope.key, index) if self.scope.kind == "class" and index >= 0 else None
+        self.bind(name if self.scope.kind in LOCAL else f"<type>{name}", either(variable, bound))
+
+    def expected_argument(self, node: Node) -> Expr:
+        """What the callee expects, if the node is an argument."""
+        call = (arguments := node.parent) and arguments.parent
+        if not call or call.type not in self.calls or not arguments or arguments.named_child_count > 20:
+            return None
+        siblings = children(arguments)
+        return apply(PARAM, self.callee(call), siblings.index(node)) if node in siblings else None
+
+    def lambda_value(self, node: Node) -> Expr:
+        return (DEF, self.scope_of(node, "lambda").key)
+
+    def function_kind(self, *, is_test: bool = False) -> str:
+        return "test" if is_test else "method" if self.scope.kind in ("class", "extension") else "function"
+
+    def extend(self, node: Node, name: str, extended: Expr) -> Scope:
+        """Go inside a block that adds methods to a type declared elsewhere."""
+        scope = self.add("extension", name)
+        scope.extends = self.here(extended)
+        self.share(f"+{name.rpartition('.')[2]}", scope)
+        return self.enter(scope, node)
+
+    def imported(self, spec: str, node: Node) -> Expr:
+        self.modules.add(spec)
+        self.use("imports", (IMPORT, spec), line_of(node), self.top)
+        return (IMPORT, spec)
+
+    def add_parameter(self, name: str, declared: Expr) -> None:
+        """Of the function that the walk is in."""
+        self.scope.params.append(declared)
+        self.use("references", apply(TYPE, declared), self.scope.line)
+        if name:
+            self.bind(name, declared)

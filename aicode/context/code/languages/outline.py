@@ -1,0 +1,126 @@
+"""Collects the facts of one file. Each language is a subclass; this one serves plain text."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import ClassVar, Protocol
+from zlib import crc32
+
+from aicode.context.code.facts import DEF, EXPORTS, IN, SHARED, TOP, UNNAMED, Expr, Facts, Scope
+from aicode.context.code.languages import role_of
+from aicode.text import one_line
+
+_RATIONALE = re.compile(r"^[\s#/*!]*(WHY|NOTE|HACK|TODO|FIXME)\b(?:\(.*?\))?[:\s]*(.*)", re.MULTILINE)
+_DEEPEST = 60
+
+
+class TooDeep(Exception):
+    pass
+
+
+class Layout(Protocol):
+    """What a language may ask about the project, to find a module."""
+
+    def exists(self, path: str) -> bool: ...
+    def is_folder(self, path: str) -> bool: ...
+    def named(self, name: str) -> Sequence[str]: ...
+    def settings(self, path: str) -> dict[str, list[str]]: ...
+
+
+class Outline:
+    implicit_this: ClassVar = False
+    """A method sees the members of its class by their bare names."""
+    class_body_is_scope: ClassVar = False
+    """The statements of a class's body see one another's names."""
+    open_classes: ClassVar = False
+    """Methods may be added to a class from outside it."""
+    imports_packages: ClassVar = False
+    """An import names many files, so only those that are used count as imported."""
+
+    def __init__(self, path: str, source: bytes) -> None:
+        self.path, self.source = path, source
+        self.in_tests = role_of(path) == "test"
+        self.top = self.scope = Scope(TOP, "file", "", None, 1, source.count(b"\n", 0, -1) + 1)
+        self.facts = Facts({TOP: self.top})
+        self.docs: dict[str, str] = {}
+        self.branches: Counter[str] = Counter()
+        self.modules: set[str] = set()
+        self.problem = ""
+        self._repeats: Counter[str] = Counter()
+        self._depths = {TOP: 0}
+        self._used: set[tuple[str, str, Expr]] = set()
+
+    def read(self) -> None:
+        """Fill in the facts."""
+
+    @staticmethod
+    def find(layout: Layout, importer: str, spec: str) -> str | None:
+        """The file that an import means, or a folder with a slash at its end, or a shared namespace after a colon."""
+        return None
+
+    @staticmethod
+    def submodule(module: str, name: str) -> str | None:
+        """The import that reaches a module's child, where children need no declaration."""
+        return None
+
+    def add(self, kind: str, leaf: str, line: int = 0, end: int = 0, parent: Scope | None = None) -> Scope:
+        parent = parent or self.scope
+        key = f"{crc32(parent.key.encode()):x}/{kind}:{leaf}"
+        self._repeats[key] += 1
+        key += f"#{self._repeats[key]}"
+        self._depths[key] = self._depths[parent.key] + (kind != "block")
+        if self._depths[key] > _DEEPEST:
+            raise TooDeep
+        name = f"{parent.name}.{leaf}" if parent.name and leaf else parent.name or leaf
+        scope = self.facts.scopes[key] = Scope(key, kind, name, parent.key, line, end)
+        return scope
+
+    def parent(self, scope: Scope) -> Scope:
+        return self.facts.scopes[scope.parent or TOP]
+
+    def around(self, *kinds: str) -> Scope | None:
+        scope = self.scope
+        while scope.kind not in kinds and scope is not self.top:
+            scope = self.parent(scope)
+        return scope if scope.kind in kinds else None
+
+    def here(self, expr: Expr) -> Expr:
+        """The expression, fit to be stored in another scope."""
+        return expr and (IN, self.scope.key, expr)
+
+    def outside(self, expr: Expr) -> Expr:
+        """The expression as seen from around this scope, whose own names would hide those in it."""
+        return expr and (IN, self.scope.parent, expr)
+
+    def bind(self, name: str, expr: Expr, scope: Scope | None = None) -> None:
+        """Even an unknown value is bound, since it hides the same name further out."""
+        bound = (scope or self.scope).names.setdefault(name, [])
+        if expr and len(bound) < 16 and expr not in bound:
+            bound.append(expr)
+
+    def special(self, key: str) -> Scope:
+        if key not in self.facts.scopes:
+            self.facts.scopes[key] = Scope(key, "object", "", TOP)
+        return self.facts.scopes[key]
+
+    def export(self, name: str, expr: Expr) -> None:
+        self.bind(name, expr, self.special(EXPORTS))
+
+    def share(self, full_name: str, scope: Scope) -> None:
+        self.bind(full_name, (DEF, scope.key), self.special(SHARED))
+
+    def use(self, kind: str, expr: Expr, line: int, scope: Scope | None = None) -> None:
+        scope = scope or self.scope
+        if expr and (scope.key, kind, expr) not in self._used:
+            self._used.add((scope.key, kind, expr))
+            scope.uses.setdefault(kind, []).append((expr, line))
+
+    def describe(self, scope: Scope, text: str) -> None:
+        if scope.kind not in UNNAMED and text.strip():
+            self.docs.setdefault(scope.name, one_line(text.strip().split("\n\n")[0], 300))
+
+    def note_rationale(self, comment: str, line: int, scope: Scope) -> None:
+        for found in _RATIONALE.finditer(comment):
+            at = line + comment.count("\n", 0, found.start(1))
+            text = f"{found[1]}: {found[2].removesuffix('*/')}"
+            self.describe(self.add("rationale", one_line(text, 80), at, at, scope), text)

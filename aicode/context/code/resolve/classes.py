@@ -1,0 +1,109 @@
+"""Inheritance, members and type arguments."""
+
+from aicode.context.code.facts import FUNCTIONS, SHARED
+from aicode.context.code.resolve.memo import fact_key, remembered
+from aicode.context.code.resolve.names import Names
+from aicode.context.code.resolve.values import Bound, Box, Instance, Row, Site, Value, Values, Variable, merged
+
+
+class Classes(Names):
+    @remembered
+    def parts(self, cls: Site) -> tuple[Site, ...]:
+        """The class, and the extensions that add methods to it."""
+        key = f"+{cls.scope.name.rpartition('.')[2]}"
+        return (cls, *(part for part, extended in self._extensions(key) if cls in extended))
+
+    @remembered
+    def _extensions(self, key: str) -> tuple[tuple[Site, Values], ...]:
+        found = []
+        for path in self.sharing(key):
+            shared = self.sites(path)[SHARED]
+            self.reads.add(shared.key_of(key))
+            for part in (part for expr in shared.scope.names[key] for part in self.value(expr, shared)):
+                self.reads.add(part.key)
+                found.append((part, self.value(part.scope.extends, part)))
+        return tuple(found)
+
+    def _parts(self, cls: Site) -> tuple[Site, ...]:
+        return (cls.language.open_classes and self.parts(cls)) or (cls,)
+
+    @remembered
+    def bases(self, cls: Site) -> tuple[Instance, ...]:
+        parts = self._parts(cls)
+        self.reads.update([part.key for part in parts])
+        found = [base for part in parts for expr in part.scope.bases for base in self.value(expr, part)]
+        return tuple(base for base in found if type(base) is Instance and base.of is not cls)
+
+    @remembered
+    def ancestry(self, cls: Site) -> tuple[Site, ...]:
+        """Where members are looked for, in order. A class comes after all that inherit from it."""
+        chain = [ancestor for base in self.bases(cls) for ancestor in self.ancestry(base.of)]
+        return (*self._parts(cls), *reversed(dict.fromkeys(reversed(chain))))
+
+    @remembered
+    def inherited(self, cls: Site, name: str, skip_own: bool) -> Values:
+        hidden = False
+        for ancestor in self.ancestry(cls)[len(self._parts(cls)) if skip_own else 0 :]:
+            found = self.own(ancestor, name)
+            if hidden:  # a field that was assigned something unknown keeps the type declared above it
+                found = tuple(each for each in found if type(each) is not Site)
+            if found:
+                return found
+            hidden = hidden or name in ancestor.scope.names
+        return ()
+
+    @remembered
+    def descendants(self, cls: Site) -> tuple[Site, ...]:
+        found = {cls: None}
+        queue = [cls]
+        for each in queue:
+            self.reads.add(subclasses_key(each.path, each.scope.name))
+            for path, key in self.store.subclasses(each.path, each.scope.name):
+                if (child := self.sites(path)[key]) not in found:
+                    found[child] = None
+                    queue.append(child)
+        return tuple(queue[1:])
+
+    @remembered
+    def overrides(self, cls: Site, name: str) -> Values:
+        """What a call may reach instead. A mixin that lacks the method gets it from whatever it is mixed with."""
+        if self.inherited(cls, name, False):
+            found = [self.own(part, name) for child in self.descendants(cls) for part in self._parts(child)]
+        else:
+            found = [self.inherited(child, name, False) for child in self.descendants(cls)]
+        return tuple(dict.fromkeys(each for group in found for each in group if type(each) is Site))
+
+    def specialise(self, values: Values, receiver: Instance, depth: int = 0) -> Values:
+        """The values as this receiver has them: with its type arguments, and with itself for `self`."""
+        return merged([self._specialise(value, receiver, depth + 1) for value in values]) if depth < 5 else ()
+
+    def _specialise(self, value: Value, receiver: Instance, depth: int) -> Values:
+        kind = type(value)
+        if kind is Site:
+            return (Bound(value, receiver),) if value.kind in FUNCTIONS or value.kind == "lambda" else (value,)
+        if kind is Variable:
+            return self._argument(receiver, value, depth)
+        if kind is Instance and value.origin == "self":
+            if value.of is receiver.of or value.of in self.ancestry(receiver.of):
+                return (receiver._replace(origin="self") if receiver.origin == "super" else receiver,)
+            return (value._replace(origin="declared"),)
+        if kind is Instance and value.arguments:
+            arguments = tuple(self.specialise(each, receiver, depth) for each in value.arguments)
+            return (value._replace(arguments=arguments),)
+        if kind is Box:
+            return (Box(*(self.specialise(each, receiver, depth) for each in value)),)
+        if kind is Row:
+            return (Row(tuple(self.specialise(each, receiver, depth) for each in value.parts)),)
+        return (value,)
+
+    def _argument(self, receiver: Instance, variable: Variable, depth: int) -> Values:
+        if variable.of is receiver.of:
+            return merged(receiver.arguments[variable.position : variable.position + 1])
+        for base in self.bases(receiver.of) if depth < 5 else ():
+            if variable.of in self.ancestry(base.of):
+                return self.specialise(self._argument(base, variable, depth + 1), receiver, depth)
+        return ()
+
+
+def subclasses_key(path: str, name: str) -> int:
+    return fact_key("subclasses", path, name)

@@ -1,0 +1,65 @@
+"""Remembers answers, and what each one read, so that a change re-resolves only the files that it can affect.
+
+An answer that was cut short, by a cycle or by depth, depends on the order of the questions. It is kept only while one
+file is resolved, where that order is fixed. This is what makes an incremental scan equal to a clean one.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+from zlib import crc32
+
+_DEEPEST = 24
+_CUT_SHORT = 1_000
+
+_Answer = tuple[tuple[Any, ...], tuple[int, ...], int]  # the result, the facts read, the depth needed
+_Method = TypeVar("_Method", bound=Callable[..., tuple[Any, ...]])
+
+
+def fact_key(*parts: str) -> int:
+    """Stands for one fact. Two facts with the same key only cause needless work."""
+    return crc32("\0".join(parts).encode())
+
+
+class Memo:
+    def __init__(self) -> None:
+        self.reads: set[int] = set()
+        self.settled: dict[object, _Answer] = {}
+        self.provisional: dict[object, _Answer] = {}
+        self.asking: list[object] = []
+        self.height = 0
+
+    def start_file(self) -> set[int]:
+        """The set in which the file's reads will collect."""
+        self.provisional.clear()
+        self.reads = set()
+        return self.reads
+
+
+def remembered(method: _Method) -> _Method:
+    def ask(memo: Memo, *arguments: object) -> tuple[Any, ...]:
+        question, asking = (method, arguments), memo.asking
+        depth = len(asking)
+        answer = memo.settled.get(question)
+        if answer is None or depth + answer[2] > _DEEPEST:
+            if depth >= _DEEPEST or question in asking:
+                if question != asking[-1]:  # `x = x.next()` reads the same from wherever it is asked
+                    memo.height = _CUT_SHORT
+                return ()
+            answer = memo.provisional.get((question, depth))
+            if answer is None:
+                outer = memo.reads, memo.height
+                memo.reads, memo.height = set(), 0
+                asking.append(question)
+                answer = method(memo, *arguments), tuple(memo.reads), memo.height + 1
+                asking.pop()
+                memo.reads, memo.height = outer
+                if answer[2] < _CUT_SHORT:
+                    memo.settled[question] = answer
+                else:
+                    memo.provisional[question, depth] = answer
+        memo.reads.update(answer[1])
+        if answer[2] > memo.height:
+            memo.height = answer[2]
+        return answer[0]
+
+    return cast(_Method, ask)

@@ -1,0 +1,98 @@
+"""What an expression can turn out to be. Answers are tuples without repeats, so their order never varies."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple, TypeAlias
+from zlib import crc32
+
+from aicode.context.code.facts import LOCAL, Facts, Scope
+from aicode.context.code.languages import reader_of
+from aicode.context.code.resolve.memo import fact_key
+
+Value: TypeAlias = Any
+Values: TypeAlias = tuple[Value, ...]
+
+_MOST = 24
+
+
+class Site:
+    """A scope in its file. As a value: that module, class or function itself."""
+
+    __slots__ = ("is_local", "key", "kind", "language", "parent", "path", "scope", "sites")
+
+    def __init__(self, path: str, scope: Scope, sites: "Sites") -> None:
+        self.path, self.scope, self.sites, self.kind = path, scope, sites, scope.kind
+        self.language = sites.language
+        self.parent: Site | None = None if scope.parent is None else sites.get(scope.parent)
+        self.is_local = scope.kind in LOCAL
+        self.key = fact_key(path, scope.key)
+        """Stands for all of a local scope, and for all but the names of any other."""
+
+    def key_of(self, name: str) -> int:
+        return self.key if self.is_local else crc32(name.encode(), self.key)
+
+
+class Sites(dict[str, Site]):
+    """The scopes of one file, by key."""
+
+    def __init__(self, path: str, facts: Facts) -> None:
+        self.facts, self.language = facts, reader_of(path)
+        for key, scope in facts.scopes.items():
+            self[key] = Site(path, scope, self)
+
+
+class Instance(NamedTuple):
+    of: Site
+    origin: str
+    """`made`: exactly this class. `declared`: it or a subclass. `self`: likewise, and the receiver. `super`."""
+    arguments: tuple[Values, ...] = ()
+
+
+class Bound(NamedTuple):
+    function: Site
+    receiver: Instance
+
+
+class Variable(NamedTuple):
+    """A type parameter."""
+
+    of: Site
+    position: int
+
+
+class Box(NamedTuple):
+    items: Values
+    each: Values
+
+
+class Row(NamedTuple):
+    """A tuple."""
+
+    parts: tuple[Values, ...]
+
+
+class Builtin(NamedTuple):
+    """A method of a `Box`, or the callback that one takes."""
+
+    returns: Values
+    takes: Values
+    is_builtin: bool = True  # or it would equal a `Box`
+
+
+class Space(NamedTuple):
+    prefix: str
+    seen_from: str
+
+
+class Folder(NamedTuple):
+    """A package with no file of its own."""
+
+    path: str
+    importer: Site
+
+
+def merged(groups: Iterable[Values]) -> Values:
+    found: Values = ()
+    for group in groups:
+        if group:
+            found = tuple(dict.fromkeys(found + group))[:_MOST] if found else group
+    return found

@@ -1,0 +1,1 @@
+"""Keyword search, for code and prose alike."""
