@@ -28,7 +28,6 @@ CREATE TABLE shared (name TEXT, file INT, PRIMARY KEY (file, name)) WITHOUT ROWI
 CREATE INDEX shared_by_name ON shared (name);
 CREATE TABLE bases (path TEXT, key TEXT, base_path TEXT, base_name TEXT);
 CREATE INDEX bases_by_path ON bases (path);
-CREATE INDEX bases_by_base ON bases (base_path, base_name, path, key);
 CREATE TABLE nodes (number INTEGER PRIMARY KEY, kind TEXT, name TEXT, line INT, end_line INT, complexity INT, doc TEXT);
 CREATE TABLE edges (source INT, kind TEXT, target INT, line INT, PRIMARY KEY (source, kind, target)) WITHOUT ROWID;
 CREATE INDEX edges_by_target ON edges (target);

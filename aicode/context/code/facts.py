@@ -62,27 +62,22 @@ class Scope(msgspec.Struct, array_like=True, gc=False):
     bases: list[Expr] = []
     extends: Expr = None
     """The type that an extension adds methods to."""
-    uses: dict[str, list[tuple[Expr, int]]] = {}
-    """By kind of edge: what is used, and on which line."""
 
 
 class Facts(msgspec.Struct, array_like=True, gc=False):
     scopes: dict[str, Scope] = {}
     settings: dict[str, list[str]] = {}
     """What a manifest says about where modules are."""
+    uses: bytes = b""
+    """Encoded apart, since only the file's own edges need them."""
 
-    def owner(self, scope: Scope, nodes: set[str]) -> str:
-        """The name of the nearest node at or around the scope."""
-        while scope.name not in nodes and scope.parent is not None:
-            scope = self.scopes[scope.parent]
-        return scope.name
 
-    def node_names(self) -> set[str]:
-        return {scope.name for scope in self.scopes.values() if scope.kind not in UNNAMED}
-
+Use: TypeAlias = tuple[str, str, Expr, int]
+"""The key of a scope, the kind of edge, what is used, and the line."""
 
 encode = msgspec.msgpack.encode
 decode = msgspec.msgpack.Decoder(Facts).decode
+decode_uses = msgspec.msgpack.Decoder(list[Use]).decode
 
 
 def attr(owner: Expr, *names: str) -> Expr:

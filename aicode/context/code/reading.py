@@ -38,24 +38,28 @@ class Reading(msgspec.Struct, array_like=True, gc=False):
     shared: list[str] = []
 
 
-def read(root: str, job: Job) -> Reading:
-    try:
-        with Path(root, job.path).open("rb") as file:
-            source = file.read(LARGEST + 1).removeprefix(codecs.BOM_UTF8)
-    except OSError as error:
-        return skipped(job, f"unreadable: {error.strerror}")
-    digest = blake2b(source, digest_size=16).digest()
-    if digest == job.digest:
-        return Reading(digest)
-    if reason := _reason_to_skip(job.path, source):
-        return skipped(job, reason, digest)
-    outline = reader_of(job.path)(job.path, source)
-    try:
-        outline.read()
-    except (TooDeep, RecursionError):
-        return skipped(job, "nested too deeply", digest)
-    outline.problem = outline.problem and f"partly read: {outline.problem}"
-    return _reading(job, outline, digest)
+class Reader:
+    def __init__(self, root: Path) -> None:
+        self._root = root
+
+    def read(self, job: Job) -> Reading:
+        try:
+            with (self._root / job.path).open("rb") as file:
+                source = file.read(LARGEST + 1).removeprefix(codecs.BOM_UTF8)
+        except OSError as error:
+            return skipped(job, f"unreadable: {error.strerror}")
+        digest = blake2b(source, digest_size=16).digest()
+        if digest == job.digest:
+            return Reading(digest)
+        if reason := _reason_to_skip(job.path, source):
+            return skipped(job, reason, digest)
+        outline = reader_of(job.path)(job.path, source)
+        try:
+            outline.read()
+        except (TooDeep, RecursionError):
+            return skipped(job, "nested too deeply", digest)
+        outline.problem = outline.problem and f"partly read: {outline.problem}"
+        return _reading(job, outline, digest)
 
 
 def skipped(job: Job, reason: str, digest: bytes = b"") -> Reading:
@@ -84,6 +88,7 @@ def _reading(job: Job, outline: Outline, digest: bytes) -> Reading:
     bodies: dict[str, list[str]] = {}
     for name, text in _own_text(named, outline.source.decode(errors="replace").split("\n")):
         bodies.setdefault(name, []).append(text)
+    outline.facts.uses = encode([(*use, line) for use, line in outline.uses.items()])
     reading = Reading(digest, encode(outline.facts), outline.problem, outline.top.end, frameworks_in(outline.modules))
     path_terms = terms(job.path.rpartition(".")[0])
     for number, scope in sorted({node_number(job.number, name): each for name, each in longest.items()}.items()):

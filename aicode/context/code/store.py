@@ -3,6 +3,7 @@
 import sqlite3
 from array import array
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 from aicode.context.code.database import TEXTS
 from aicode.context.code.languages import language_of, role_of
@@ -12,6 +13,9 @@ from aicode.context.code.reading import Job, Reading
 
 EdgeRow = tuple[int, str, int, int]
 """Source, kind, target and line."""
+
+Subclasses = dict[tuple[str, str], list[tuple[str, str]]]
+"""From the file and name of a class to the file and key of each that inherits from it."""
 
 
 class Store:
@@ -54,9 +58,17 @@ class Store:
         query = "SELECT path FROM shared JOIN files ON number = file WHERE name = ? ORDER BY path"
         return [path for (path,) in self._run(query, [name])]
 
-    def subclasses(self, path: str, name: str) -> list[tuple[str, str]]:
-        query = "SELECT path, key FROM bases WHERE base_path = ? AND base_name = ? ORDER BY path, key"
-        return self._run(query, [path, name]).fetchall()
+    def extract(self) -> "Extract":
+        sharing: dict[str, list[str]] = {}
+        for name, path in self._run("SELECT name, path FROM shared JOIN files ON number = file ORDER BY path"):
+            sharing.setdefault(name, []).append(path)
+        return Extract(self.file_numbers(), dict(self._run("SELECT file, facts FROM facts")), sharing)
+
+    def subclasses(self) -> Subclasses:
+        found: Subclasses = {}
+        for path, key, *base in self._run("SELECT path, key, base_path, base_name FROM bases ORDER BY path, key"):
+            found.setdefault((base[0], base[1]), []).append((path, key))
+        return found
 
     def replace_bases(self, path: str, bases: set[tuple[str, str, str]]) -> set[tuple[str, str, str]]:
         """Gives back those that came or went."""
@@ -66,12 +78,30 @@ class Store:
             self._run_many("INSERT INTO bases VALUES (?, ?, ?, ?)", [(path, *base) for base in bases])
         return changed
 
-    def replace_edges(self, file: int, edges: list[EdgeRow], reads: set[int]) -> None:
+    def replace_edges(self, file: int, edges: list[EdgeRow], reads: bytes) -> None:
         self._run("DELETE FROM edges WHERE source BETWEEN ? AND ?", numbers_of(file))
         self._run_many("INSERT OR IGNORE INTO edges VALUES (?, ?, ?, ?)", edges)
-        self._run("INSERT OR REPLACE INTO reads VALUES (?, ?)", [file, array("I", reads).tobytes()])
+        self._run("INSERT OR REPLACE INTO reads VALUES (?, ?)", [file, reads])
 
     def readers_of(self, keys: set[int]) -> set[str]:
         """The files whose edges depend on any of these facts."""
         rows = self._run("SELECT path, keys FROM reads JOIN files ON number = file") if keys else ()
         return {path for path, read in rows if not keys.isdisjoint(array("I", read))}
+
+
+@dataclass(frozen=True)
+class Extract:
+    """Stands in for the store in a worker, which cannot see what the scan has not yet committed."""
+
+    _numbers: dict[str, int]
+    _facts: dict[int, bytes]
+    _sharing: dict[str, list[str]]
+
+    def file_numbers(self) -> dict[str, int]:
+        return self._numbers
+
+    def facts(self, file: int) -> bytes:
+        return self._facts[file]
+
+    def files_sharing(self, name: str) -> list[str]:
+        return self._sharing.get(name, [])

@@ -1,91 +1,121 @@
-"""Reads many files in worker processes.
+"""Worker processes, each holding one object whose methods are called on batches of items.
 
 Workers are fresh interpreters on pipes. `multiprocessing` would fork beside running threads, or else need a real
 stderr, which a Textual app lacks, and put the project's own folder on the import path.
 """
 
 import gc
-import marshal
 import os
+import pickle
 import subprocess
 import sys
-import threading
-from collections.abc import Generator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from typing import IO
+from typing import Any, Self
 
-import msgspec
+from aicode.errors import AicodeError
 
-from aicode.context.code.reading import Job, Reading, read, skipped
-
-_BATCH = 24
-_FEWEST = 64
+_BATCH = 16
 _MOST_WORKERS = 8
 
 
-def read_all(root: str, jobs: list[Job], workers: int | None) -> Generator[Reading, None, None]:
-    """A reading for each job, in order."""
-    workers = workers or min(os.cpu_count() or 1, _MOST_WORKERS)
-    if workers == 1 or len(jobs) < _FEWEST:
-        yield from (read(root, job) for job in jobs)
-        return
-    pool = _Pool(root)
-    threads = ThreadPoolExecutor(workers)
-    try:
-        for batch in threads.map(pool.read, [jobs[start : start + _BATCH] for start in range(0, len(jobs), _BATCH)]):
-            yield from batch
-    finally:
-        threads.shutdown(cancel_futures=True)
-        pool.close()
+class Pool:
+    """An item at the same position always goes to the same worker, which may have use for what it saw before."""
+
+    def __init__(self, size: int | None) -> None:
+        self.size = size or min(os.cpu_count() or 1, _MOST_WORKERS)
+        self._workers: list[_Worker] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for worker in self._workers:
+            worker.close()
+
+    def hold(self, make: Callable[..., object], *arguments: object) -> None:
+        """Have each worker replace its object."""
+        self._workers = self._workers or [_Worker() for _ in range(self.size)]
+        message = pickle.dumps((make, arguments))
+        for worker in self._workers:
+            worker.thread.submit(worker.hold, message)
+
+    def tell(self, method: str, item: object) -> None:
+        for call in [worker.thread.submit(worker.call, method, [item], None) for worker in self._workers]:
+            call.result()
+
+    def map(self, method: str, items: Sequence[Any], if_fatal: Callable[[Any], Any] | None = None) -> Iterator[Any]:
+        """The results, in order. `if_fatal` stands in for an item that brings its worker down."""
+        calls: list[Future[list[Any]]] = []
+        for number, start in enumerate(range(0, len(items), _BATCH)):
+            worker = self._workers[number % self.size]
+            calls.append(worker.thread.submit(worker.call, method, items[start : start + _BATCH], if_fatal))
+        calls.reverse()
+        while calls:
+            yield from calls.pop().result()
 
 
-class _Pool:
-    """One process for each thread that asks."""
+class _Worker:
+    def __init__(self) -> None:
+        self.thread = ThreadPoolExecutor(1)
+        self._process: subprocess.Popen[bytes] | None = None
+        self._making = b""
+        self._is_made = self._is_closed = False
 
-    def __init__(self, root: str) -> None:
-        self._root = root
-        self._processes: dict[int, subprocess.Popen[bytes]] = {}
+    def hold(self, making: bytes) -> None:
+        self._making, self._is_made = making, False
 
-    def read(self, jobs: list[Job]) -> list[Reading]:
-        thread = threading.get_ident()
-        if thread not in self._processes:
-            command, pipe = [sys.executable, "-P", "-m", __name__, self._root], subprocess.PIPE
-            self._processes[thread] = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
-        process = self._processes[thread]
-        assert process.stdin and process.stdout
+    def call(self, method: str, items: Sequence[Any], if_fatal: Callable[[Any], Any] | None) -> list[Any]:
         try:
-            _send(process.stdin, jobs)
-            return msgspec.msgpack.decode(marshal.load(process.stdout), type=list[Reading])
-        except (EOFError, BrokenPipeError):  # find the file that brought it down
-            _end(self._processes.pop(thread))
-            if len(jobs) == 1:
-                return [skipped(jobs[0], "the parser failed")]
-            return [reading for job in jobs for reading in self.read([job])]
+            if not self._is_made:
+                self._exchange(self._making)
+                self._is_made = True
+            return self._exchange(pickle.dumps((method, items)))
+        except (EOFError, BrokenPipeError, pickle.UnpicklingError):
+            had_started = self._is_made
+            self._end()
+            if not if_fatal or not had_started or self._is_closed:
+                raise AicodeError("A worker of the scan ended early. Try `aicode graph scan --workers 1`.") from None
+            if len(items) == 1:
+                return [if_fatal(items[0])]
+            return [result for item in items for result in self.call(method, [item], if_fatal)]
+
+    def _exchange(self, message: bytes) -> list[Any]:
+        command, pipe = [sys.executable, "-P", "-m", __name__], subprocess.PIPE
+        self._process = self._process or subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
+        assert self._process.stdin and self._process.stdout
+        self._process.stdin.write(message)
+        self._process.stdin.flush()
+        results: list[Any] = pickle.load(self._process.stdout)
+        return results
 
     def close(self) -> None:
-        for process in self._processes.values():
-            _end(process)
+        self._is_closed = True
+        self.thread.shutdown(cancel_futures=True)
+        self._end()
+
+    def _end(self) -> None:
+        if self._process:
+            with suppress(BrokenPipeError), self._process:
+                self._process.kill()
+        self._process, self._is_made = None, False
 
 
-def _end(process: subprocess.Popen[bytes]) -> None:
-    with suppress(BrokenPipeError), process:
-        process.kill()
-
-
-def _send(pipe: IO[bytes], value: object) -> None:
-    marshal.dump(msgspec.msgpack.encode(value), pipe)
-    pipe.flush()
-
-
-def _serve(root: str) -> None:
+def _serve() -> None:
     """Ends with its input, so a killed scan leaves no worker behind."""
     gc.disable()
+    held = None
     with suppress(EOFError):
         while True:
-            jobs = msgspec.msgpack.decode(marshal.load(sys.stdin.buffer), type=list[Job])
-            _send(sys.stdout.buffer, [read(root, job) for job in jobs])
+            action, items = pickle.load(sys.stdin.buffer)
+            if callable(action):
+                held, results = action(*items), []
+            else:
+                results = list(map(getattr(held, action), items))
+            sys.stdout.buffer.write(pickle.dumps(results))
+            sys.stdout.buffer.flush()
 
 
 if __name__ == "__main__":
-    _serve(sys.argv[1])
+    _serve()

@@ -3,24 +3,26 @@
 import re
 from functools import lru_cache
 
-_WORD = re.compile(r"\w{2,}|[^\x00-\x7f\W]")
+# Splitting bytes at ASCII punctuation is several times quicker than a regular expression.
+_TO_SPACES = bytes(byte if byte > 127 or re.match(r"\w", chr(byte)) else ord(" ") for byte in range(256))
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # scripts that put no spaces between words
 _PART = re.compile(rf"[{_UNSPACED}]+|[A-Z]+(?![a-z])\d*|[A-Z]?[^\W_A-Z{_UNSPACED}]+")
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
-_FILLER = re.compile("an|and|are|as|at|be|by|def|for|from|if|in|is|it|of|on|or|return|self|that|the|this|to|with")
+_FILLER = re.compile(r"\w|an|and|are|as|at|be|by|def|for|from|if|in|is|it|of|on|or|return|self|that|the|this|to|with", re.ASCII)
 
 
 def terms(text: str) -> str:
     """The terms, with spaces between them."""
-    return " ".join(map(_expand, _WORD.findall(text)))
+    return " ".join(map(_expand, text.encode(errors="replace").translate(_TO_SPACES).split()))
 
 
 @lru_cache(maxsize=1 << 16)
-def _expand(word: str) -> str:
+def _expand(encoded: bytes) -> str:
+    word = encoded.decode()
     if _FILLER.fullmatch(word.lower()):
         return ""
     parts: list[str] = _PART.findall(word)
-    if _IS_UNSPACED.search(word):
+    if not word.isascii() and _IS_UNSPACED.search(word):
         return " ".join(piece for part in parts for piece in (_pairs(part) if _IS_UNSPACED.match(part) else [part]))
     return " ".join([*parts, "".join(parts)] if len(parts) > 1 else parts).lower()
 

@@ -105,7 +105,7 @@ class Cpp(C):
 
     def on_lambda_expression(self, node: Node) -> None:
         self.enter(self.scope_of(node, "lambda"), node)
-        self.bind_parameters(field(node, "declarator", "parameters"))
+        self.bind_parameters(field(field(node, "declarator"), "parameters"))
 
     def on_new_expression(self, node: Node) -> None:
         self.use("calls", self.value(field(node, "type")), line_of(node))

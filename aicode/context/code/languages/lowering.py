@@ -1,6 +1,8 @@
 """Lowers expressions and types. Tables cover the forms that languages share; `value_<type>` methods do the rest."""
 
+import re
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import ClassVar
 
 from tree_sitter import Node
@@ -22,6 +24,7 @@ from aicode.context.code.facts import (
     Expr,
     Scope,
     apply,
+    attr,
     box,
     either,
 )
@@ -57,6 +60,9 @@ class Lowering(Walker):
             return self.text(node)
         if self._depth > _DEEPEST:
             return None
+        start, end = node.start_byte, node.end_byte
+        if kind in self.attributes and end - start < 80 and (dotted := _dotted(self.source[start:end])):
+            return dotted
         self._depth += 1
         expr = self._compound(node, kind)
         self._depth -= 1
@@ -171,3 +177,9 @@ class Lowering(Walker):
         self.use("references", apply(TYPE, declared), self.scope.line)
         if name:
             self.bind(name, declared)
+
+
+@lru_cache(maxsize=1 << 14)
+def _dotted(text: bytes) -> Expr:
+    """Most expressions are `a.b.c`, again and again, and their text is quicker to read than their nodes."""
+    return attr(*text.decode().split(".")) if re.fullmatch(rb"[\w.]+", text) else None

@@ -46,9 +46,10 @@ class Outline:
         self.branches: Counter[str] = Counter()
         self.modules: set[str] = set()
         self.problem = ""
-        self._repeats: Counter[str] = Counter()
+        self._repeats: dict[str, int] = {}
         self._depths = {TOP: 0}
-        self._used: set[tuple[str, str, Expr]] = set()
+        self.uses: dict[tuple[str, str, Expr], int] = {}
+        """With the first line of each."""
 
     def read(self) -> None:
         """Fill in the facts."""
@@ -65,9 +66,9 @@ class Outline:
 
     def add(self, kind: str, leaf: str, line: int = 0, end: int = 0, parent: Scope | None = None) -> Scope:
         parent = parent or self.scope
-        key = f"{crc32(parent.key.encode()):x}/{kind}:{leaf}"
-        self._repeats[key] += 1
-        key += f"#{self._repeats[key]}"
+        key = f"{crc32(f'{parent.key}/{kind}:{leaf}'.encode()):x}"
+        repeats = self._repeats[key] = self._repeats.get(key, -1) + 1
+        key += f"#{repeats}" if repeats else ""
         self._depths[key] = self._depths[parent.key] + (kind != "block")
         if self._depths[key] > _DEEPEST:
             raise TooDeep
@@ -110,10 +111,8 @@ class Outline:
         self.bind(full_name, (DEF, scope.key), self.special(SHARED))
 
     def use(self, kind: str, expr: Expr, line: int, scope: Scope | None = None) -> None:
-        scope = scope or self.scope
-        if expr and (scope.key, kind, expr) not in self._used:
-            self._used.add((scope.key, kind, expr))
-            scope.uses.setdefault(kind, []).append((expr, line))
+        if expr:
+            self.uses.setdefault(((scope or self.scope).key, kind, expr), line)
 
     def describe(self, scope: Scope, text: str) -> None:
         if scope.kind not in UNNAMED and text.strip():

@@ -12,6 +12,7 @@ from aicode.context.code.facts import (
     FIRST,
     IMPORT,
     NEW,
+    PARAM,
     PICK,
     SELF,
     TYPE,
@@ -94,6 +95,7 @@ class Python(PythonValues):
         returns = self.here(self.annotation(field(node, "return_type")))
         scope = self._define(node, "property" if is_property else self.function_kind(is_test=is_test), name)
         scope.returns += filter(None, [returns])
+        scope.params = [expr for _, expr in parameters[bool(receiver) :]]
         for parameter, expr in parameters:
             if not expr and (is_test or "fixture" in marks):
                 fixture = python_modules.fixture(parameter)
@@ -117,9 +119,10 @@ class Python(PythonValues):
 
     def on_lambda(self, node: Node) -> None:
         parameters = self._parameters(field(node, "parameters"), None)
+        expected = self.here(self.expected_argument(node))
         scope = self.enter(self.scope_of(node, "lambda"), node)
-        for name, expr in parameters:
-            self.bind(name, expr)
+        for index, (name, expr) in enumerate(parameters):
+            self.bind(name, expr or apply(PARAM, expected, index))
         scope.returns.append(self.value(field(node, "body")))
 
     def on_call(self, node: Node) -> None:

@@ -99,8 +99,8 @@ class PythonValues(Lowering):
     type_attribute = type_identifier
 
     def type_string(self, node: Node) -> Expr:
-        statement = first(self.parse(self.text(first(node, "string_content")).strip()))
-        return self.annotation(first(statement))
+        with self.quoted(first(node, "string_content")) as root:
+            return self.annotation(first(first(root)))
 
     def type_subscript(self, node: Node) -> Expr:
         return self._subscripted(field(node, "value"), node.children_by_field_name("subscript"))
@@ -110,8 +110,13 @@ class PythonValues(Lowering):
 
     def _subscripted(self, head: Node | None, nodes: list[Node]) -> Expr:
         name = self.last_name(head).lower()
-        if name in ("literal", "callable") or not nodes:
+        if name == "literal" or not nodes:
             return None
+        if name == "callable":
+            signature = self.add("lambda", "")
+            signature.params = self.annotations(children(first(nodes[0], "list") or nodes[0]))
+            signature.returns.append(self.annotation(nodes[-1]))
+            return (DEF, signature.key)
         arguments = self.annotations(nodes[:1] if name == "annotated" else nodes)
         if name == "type":
             return apply(TYPE, arguments[0])

@@ -1,7 +1,8 @@
 """Walks a tree-sitter tree. A subclass handles a type of node with a method named `on_<type>`."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any, ClassVar
 
@@ -18,10 +19,8 @@ def line_of(node: Node) -> int:
     return node.start_point[0] + 1
 
 
-def field(node: Node | None, *names: str) -> Node | None:
-    for name in names:
-        node = node and node.child_by_field_name(name)
-    return node
+def field(node: Node | None, name: str) -> Node | None:
+    return node and node.child_by_field_name(name)
 
 
 def children(node: Node | None, *types: str) -> list[Node]:
@@ -31,7 +30,10 @@ def children(node: Node | None, *types: str) -> list[Node]:
 
 
 def first(node: Node | None, *types: str) -> Node | None:
-    return next(iter(children(node, *types)), None)
+    for child in node.named_children if node else ():
+        if child.type in types if types else not child.is_extra:
+            return child
+    return None
 
 
 class Walker(Outline):
@@ -75,11 +77,17 @@ class Walker(Outline):
     def finish(self) -> None:
         """After the last node."""
 
-    def parse(self, text: str) -> Node:
-        return Parser(_compiled(type(self))[0]).parse(text.encode()).root_node
+    @contextmanager
+    def quoted(self, code: Node | None) -> Iterator[Node]:
+        """The tree of some code that stands in a string."""
+        outer, self.source = self.source, self.text(code).strip().encode()
+        try:
+            yield Parser(_compiled(type(self))[0]).parse(self.source).root_node
+        finally:
+            self.source = outer
 
     def text(self, node: Node | None) -> str:
-        return (node.text or b"").decode(errors="replace") if node else ""
+        return self.source[node.start_byte : node.end_byte].decode("utf-8", "replace") if node else ""
 
     def scope_of(self, node: Node, kind: str, leaf: str = "") -> Scope:
         """An expression may need a function's scope before the walk gets there; whoever asks first names it."""
@@ -150,7 +158,7 @@ class Walker(Outline):
         self.branches[self.scope.name] += 1
 
     def mention(self, node: Node) -> None:
-        self.use("references", self.text(node), line_of(node))
+        """A name that `mentions_at` found."""
 
 
 @cache

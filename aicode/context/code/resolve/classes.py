@@ -52,13 +52,17 @@ class Classes(Names):
             hidden = hidden or name in ancestor.scope.names
         return ()
 
+    def has_subclasses(self, cls: Site) -> bool:
+        self.reads.add(subclasses_key(cls.path, cls.scope.name))
+        return (cls.path, cls.scope.name) in self.subclasses
+
     @remembered
     def descendants(self, cls: Site) -> tuple[Site, ...]:
         found = {cls: None}
         queue = [cls]
         for each in queue:
             self.reads.add(subclasses_key(each.path, each.scope.name))
-            for path, key in self.store.subclasses(each.path, each.scope.name):
+            for path, key in self.subclasses.get((each.path, each.scope.name), ()):
                 if (child := self.sites(path)[key]) not in found:
                     found[child] = None
                     queue.append(child)
@@ -67,11 +71,18 @@ class Classes(Names):
     @remembered
     def overrides(self, cls: Site, name: str) -> Values:
         """What a call may reach instead. A mixin that lacks the method gets it from whatever it is mixed with."""
-        if self.inherited(cls, name, False):
-            found = [self.own(part, name) for child in self.descendants(cls) for part in self._parts(child)]
-        else:
-            found = [self.inherited(child, name, False) for child in self.descendants(cls)]
+        places = self._below(cls) if self.inherited(cls, name, False) else self._beside(cls)
+        self.reads.add(fact_key("member", name))  # one key, rather than one for each of thousands of classes
+        found = [self.bound(place, name) for place in places if name in place.scope.names]
         return tuple(dict.fromkeys(each for group in found for each in group if type(each) is Site))
+
+    @remembered
+    def _below(self, cls: Site) -> tuple[Site, ...]:
+        return tuple(part for child in self.descendants(cls) for part in self._parts(child))
+
+    @remembered
+    def _beside(self, cls: Site) -> tuple[Site, ...]:
+        return tuple(dict.fromkeys(ancestor for child in self.descendants(cls) for ancestor in self.ancestry(child)))
 
     def specialise(self, values: Values, receiver: Instance, depth: int = 0) -> Values:
         """The values as this receiver has them: with its type arguments, and with itself for `self`."""

@@ -1,11 +1,11 @@
 """The edges that leave one file."""
 
+from array import array
 from collections.abc import Iterator
 
-from aicode.context.code.facts import ATTR, FUNCTIONS, UNNAMED, Expr
-from aicode.context.code.model import node_number
+from aicode.context.code.facts import ATTR, FUNCTIONS, UNNAMED, Expr, decode_uses
 from aicode.context.code.resolve.evaluate import Evaluator
-from aicode.context.code.resolve.values import Bound, Instance, Site, Values
+from aicode.context.code.resolve.values import Bound, Instance, Site, Sites, Values
 from aicode.context.code.store import EdgeRow
 
 
@@ -16,65 +16,67 @@ class Resolver(Evaluator):
         classes = [site for site in self.sites(path).values() if site.kind == "class"]
         return {(cls.scope.key, base.of.path, base.of.scope.name) for cls in classes for base in self.bases(cls)}
 
-    def edges(self, path: str) -> tuple[list[EdgeRow], set[int]]:
-        """The edges, and the facts that they depend on."""
-        self.base_classes(path)  # for what it reads
-        sites, file = self.sites(path), self.files[path]
-        nodes = sites.facts.node_names()
-        lines: dict[tuple[str, str, str, str], int] = {}
-        for site in sites.values():
-            scope = site.scope
-            source = sites.facts.owner(scope, nodes)
-            if scope.kind not in UNNAMED and site.parent:
-                container = sites.facts.owner(site.parent.scope, nodes)
-                lines.setdefault((container, "contains", path, source), scope.line)
-            for kind, target, line in self._uses(site):
-                if kind == "imports":
-                    if target.path != path:
-                        lines.setdefault(("", kind, target.path, ""), line)
-                elif target.kind not in UNNAMED and (kind == "links" or target.kind not in ("file", "module")):
-                    lines.setdefault((source, kind, target.path, target.scope.name), line)
-                    if site.language.imports_packages and target.path.rpartition("/")[0] != path.rpartition("/")[0]:
-                        lines.setdefault(("", "imports", target.path, ""), line)
+    def edges(self, path: str) -> tuple[list[EdgeRow], bytes]:
+        """The edges, and the keys of the facts that they depend on."""
+        self.start_file()
+        self._methods: dict[tuple[Instance, str, bool], Values] = {}
+        sites = self.sites(path)
+        top, folder = sites[""].number, path.rpartition("/")[0]
+        lines: dict[tuple[int, str, int], int] = {}
+        for site, kind, target, line in self._uses(sites):
+            is_use = kind != "imports" and target.kind not in UNNAMED
+            if is_use and (kind in ("links", "contains") or target.kind not in ("file", "module")):
+                lines.setdefault((site.number, kind, target.number), line)
+            is_import = kind == "imports" or (site.language.imports_packages and target.path.rpartition("/")[0] != folder)
+            if is_import and target.path != path:
+                lines.setdefault((top, "imports", target.sites[""].number), line)
         rows = [
-            (node_number(file, source), kind, node_number(self.files[other], name), line)
-            for (source, kind, other, name), line in lines.items()
-            if kind != "references" or not any((source, said, other, name) in lines for said in ("calls", "inherits"))
+            (source, kind, target, line)
+            for (source, kind, target), line in lines.items()
+            if kind != "references" or not ((source, "calls", target) in lines or (source, "inherits", target) in lines)
         ]
-        return rows, self.reads
+        return sorted(rows), array("I", self.reads).tobytes()
 
-    def _uses(self, site: Site) -> Iterator[tuple[str, Site, int]]:
-        if site.kind == "class":
-            for base in self.bases(site):
-                yield "inherits", base.of, site.scope.line
-        for kind, uses in site.scope.uses.items():
-            for expr, line in uses:
-                for target in self._targets(expr, site, dispatch=kind == "calls"):
-                    target = target.function if type(target) is Bound else target
-                    if type(target) is Site:
-                        yield "calls" if target.kind == "property" else kind, target, line
+    def _uses(self, sites: Sites) -> Iterator[tuple[Site, str, Site, int]]:
+        for site in sites.values():  # before any call, as in `base_classes`, so that both find the same
+            for base in self.bases(site) if site.kind == "class" else ():
+                yield site, "inherits", base.of, site.scope.line
+            if site.parent and site.kind not in UNNAMED:
+                yield site.parent, "contains", site, site.scope.line
+        for key, kind, expr, line in decode_uses(sites.facts.uses):
+            site = sites[key]
+            for target, is_slot in self._targets(expr, site, kind == "calls"):
+                target = target.function if type(target) is Bound else target
+                if type(target) is Site:
+                    yield site, "references" if is_slot and kind == "calls" else kind, target, line
 
-    def _targets(self, expr: Expr, site: Site, *, dispatch: bool) -> Values:
-        if type(expr) is str:
-            found = self.lookup(expr, site)
-            if dispatch and site.language.implicit_this:
-                for each in found:
-                    found += self._dispatched(each.receiver, expr) if type(each) is Bound else ()
+    def _targets(self, expr: Expr, site: Site, is_call: bool) -> Values:
+        """Each with whether it is only the default of an attribute that callers are meant to replace."""
+        if type(expr) is not str and expr[0] == ATTR:
+            found: Values = ()
+            for owner in self.value(expr[1], site):
+                if type(owner) is Instance:
+                    found += self._method(owner, expr[2], is_call)
+                else:
+                    found += tuple([(each, False) for each in self.member(owner, expr[2])])
             return found
-        if expr[0] != ATTR:
-            return self.value(expr, site)
-        found, name = (), expr[2]
-        for owner in self.value(expr[1], site):
-            if type(owner) is Instance:
-                found += self.inherited(owner.of, name, owner.origin == "super")
-                found += self._dispatched(owner, name) if dispatch else ()
-            else:
-                found += self.member(owner, name)
+        values = self.value(expr, site)
+        found = tuple([(each, False) for each in values])
+        if type(expr) is str and site.language.implicit_this:
+            for each in values:
+                found += self._method(each.receiver, expr, is_call) if type(each) is Bound else ()
         return found
 
-    def _dispatched(self, receiver: Instance, name: str) -> Values:
-        if receiver.origin in ("made", "super") or not self.descendants(receiver.of):
-            return ()
-        return tuple(
-            each for each in self.overrides(receiver.of, name) if each.kind in FUNCTIONS or each.kind == "class"
-        )
+    def _method(self, receiver: Instance, name: str, is_call: bool) -> Values:
+        if (known := self._methods.get((receiver, name, is_call))) is not None:
+            return known
+        found = self.inherited(receiver.of, name, receiver.origin == "super")
+        if is_call and receiver.origin in ("declared", "self") and self.has_subclasses(receiver.of):
+            found += tuple(each for each in self.overrides(receiver.of, name) if each.kind in FUNCTIONS)
+        known = self._methods[receiver, name, is_call] = tuple((each, _is_slot(each, name)) for each in found)
+        return known
+
+
+def _is_slot(value: object, name: str) -> bool:
+    """As in `response_class = Response`."""
+    return type(value) is Site and value.kind == "class" and value.scope.name.rpartition(".")[2] != name

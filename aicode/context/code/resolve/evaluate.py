@@ -30,9 +30,11 @@ class Evaluator(Classes):
         operator, operand = expr[0], expr[1] if len(expr) > 1 else None
         match operator:
             case op.ATTR:
-                return merged([self.member(owner, expr[2]) for owner in self.value(operand, site)])
+                owners = self.value(operand, site)
+                return owners and merged([self.member(owner, expr[2]) for owner in owners])
             case op.CALL:
-                return merged([self.result(callee) for callee in self.value(operand, site)])
+                callees = self.value(operand, site)
+                return callees and merged([self.result(callee) for callee in callees])
             case op.DEF:
                 return (site.sites[operand],)
             case op.IN:

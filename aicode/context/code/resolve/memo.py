@@ -28,11 +28,9 @@ class Memo:
         self.asking: list[object] = []
         self.height = 0
 
-    def start_file(self) -> set[int]:
-        """The set in which the file's reads will collect."""
+    def start_file(self) -> None:
         self.provisional.clear()
         self.reads = set()
-        return self.reads
 
 
 def remembered(method: _Method) -> _Method:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 
-from aicode.context.code.facts import EXPORTS, SHARED, TOP, Expr
+from aicode.context.code.facts import DEF, EXPORTS, SELF, SHARED, TOP, Expr
 from aicode.context.code.languages.paths import nearest
 from aicode.context.code.resolve.memo import fact_key, remembered
 from aicode.context.code.resolve.sources import Sources
@@ -49,8 +49,14 @@ class Names(Sources, ABC):
         self.reads.add(site.key_of(name))
         return self.bound(site, name) if name in site.scope.names else ()
 
-    @remembered
     def bound(self, site: Site, name: str) -> Values:
+        exprs = site.scope.names[name]
+        if len(exprs) == 1 and exprs[0][0] in (DEF, SELF):  # too quick to be worth remembering
+            return self.value(exprs[0], site)
+        return self._bound(site, name) if exprs else ()
+
+    @remembered
+    def _bound(self, site: Site, name: str) -> Values:
         return merged([self.value(expr, site) for expr in site.scope.names[name]])
 
     def in_module(self, site: Site, name: str) -> Values:

@@ -7,19 +7,23 @@ from aicode.context.code.facts import EXPORTS, SHARED, TOP, Facts, decode
 from aicode.context.code.languages.paths import folders_above
 from aicode.context.code.resolve.memo import Memo, fact_key
 from aicode.context.code.resolve.values import Sites
-from aicode.context.code.store import Store
+from aicode.context.code.store import Extract, Store, Subclasses
 
 
 class Sources(Memo):
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store | Extract) -> None:
         super().__init__()
         self.store = store
         self.files = store.file_numbers()
+        self.subclasses: Subclasses = {}
         self._sites: dict[str, Sites] = {}
+
+    def take_subclasses(self, subclasses: Subclasses) -> None:
+        self.subclasses = subclasses
 
     def sites(self, path: str) -> Sites:
         if path not in self._sites:
-            self._sites[path] = Sites(path, decode(self.store.facts(self.files[path])))
+            self._sites[path] = Sites(path, self.files[path], decode(self.store.facts(self.files[path])))
         return self._sites[path]
 
     def exists(self, path: str) -> bool:
@@ -69,7 +73,7 @@ def _contents(path: str, facts: Facts) -> Iterator[tuple[tuple[int, str], object
     yield (fact_key("file", path), ""), True
     yield (fact_key("named", path.rpartition("/")[2]), ""), True
     yield (fact_key("settings", path), ""), facts.settings
-    for key, site in Sites(path, facts).items():
+    for key, site in Sites(path, 0, facts).items():
         scope = site.scope
         shape = scope.stars, scope.params, scope.returns, scope.bases, scope.extends, site.is_local and scope.names
         yield (site.key, key), shape
@@ -79,3 +83,5 @@ def _contents(path: str, facts: Facts) -> Iterator[tuple[tuple[int, str], object
                 yield (fact_key("shared", name), key), True
             elif key in (TOP, EXPORTS) or scope.kind == "module":
                 yield (fact_key("starred", name), key), True
+            else:
+                yield (fact_key("member", name), key), exprs

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple, TypeAlias
 from zlib import crc32
 
-from aicode.context.code.facts import LOCAL, Facts, Scope
+from aicode.context.code.facts import LOCAL, UNNAMED, Facts, Scope
 from aicode.context.code.languages import reader_of
+from aicode.context.code.model import node_number
 from aicode.context.code.resolve.memo import fact_key
 
 Value: TypeAlias = Any
@@ -17,15 +18,26 @@ _MOST = 24
 class Site:
     """A scope in its file. As a value: that module, class or function itself."""
 
-    __slots__ = ("is_local", "key", "kind", "language", "parent", "path", "scope", "sites")
+    __slots__ = ("_number", "is_local", "key", "kind", "language", "parent", "path", "scope", "sites")
 
     def __init__(self, path: str, scope: Scope, sites: "Sites") -> None:
         self.path, self.scope, self.sites, self.kind = path, scope, sites, scope.kind
         self.language = sites.language
         self.parent: Site | None = None if scope.parent is None else sites.get(scope.parent)
+        self._number = 0
         self.is_local = scope.kind in LOCAL
         self.key = fact_key(path, scope.key)
         """Stands for all of a local scope, and for all but the names of any other."""
+
+    @property
+    def number(self) -> int:
+        """Of the nearest node at or around the scope."""
+        if not self._number:
+            site = self
+            while site.parent and site.scope.name not in self.sites.node_names:
+                site = site.parent
+            self._number = node_number(self.sites.file, site.scope.name)
+        return self._number
 
     def key_of(self, name: str) -> int:
         return self.key if self.is_local else crc32(name.encode(), self.key)
@@ -34,7 +46,9 @@ class Site:
 class Sites(dict[str, Site]):
     """The scopes of one file, by key."""
 
-    def __init__(self, path: str, facts: Facts) -> None:
+    def __init__(self, path: str, file: int, facts: Facts) -> None:
+        self.file = file
+        self.node_names = {scope.name for scope in facts.scopes.values() if scope.kind not in UNNAMED}
         self.facts, self.language = facts, reader_of(path)
         for key, scope in facts.scopes.items():
             self[key] = Site(path, scope, self)
