@@ -29,11 +29,12 @@ TUPLE: Final = 15  # (*exprs)
 PICK: Final = 16  # (tuple, index)
 PARAM: Final = 17  # (callee, index): what it expects there, which types a callback
 VAR: Final = 18  # (key, index): a type parameter of that class
+GIVEN: Final = 19  # (index, name): what callers pass to this parameter of the function
 
 # Keys of scopes that any file may have.
 TOP: Final = ""
 EXPORTS: Final = "<exports>"  # what importers see, where that is not simply the top scope
-SHARED: Final = "<shared>"  # full names within a SPACE
+SHARED: Final = "<shared>"  # what other files look up: names in a SPACE, "+Type" for extensions, ">name" for calls
 
 # Members that are used without being named.
 CONSTRUCTOR: Final = "<new>"

@@ -1,5 +1,6 @@
 """C. A call reaches another file as it does for the linker: through a declaration that the caller can see."""
 
+import re
 from typing import ClassVar
 
 import tree_sitter_c
@@ -11,6 +12,13 @@ from aicode.context.code.languages.outline import Layout
 from aicode.context.code.languages.paths import join, nearest
 from aicode.context.code.languages.walker import children, field, first
 
+_MACRO = rb"[A-Z][A-Z0-9_]+"
+_STRAY_MACROS = re.compile(
+    rb"^[ \t]*(?:(?:static|extern|inline) +)*(%b)(?=\s+(?:[\w:<>]+[ \n*&]+){1,4}[\w:]+\()" % _MACRO  # API int f(
+    + rb"|\b(?:class|struct) +(%b)(?= +\w+\s*(?::|\{|final))" % _MACRO  # class API Name {
+    + rb"|^(%b\([^()\n]*\))(?=[ \t]*(?://.*)?\r?\n\s{0,80}[\w#/}])" % _MACRO,  # PUSH_WARNINGS(), with no semicolon
+    re.MULTILINE,
+)
 _KEYWORDS = {"if", "for", "while", "switch", "else", "return", "sizeof"}
 
 
@@ -41,6 +49,15 @@ class C(Lowering):
             (path for path in layout.named(spec.rpartition("/")[2]) if f"/{path}".endswith(*ends)), importer
         )
         return found[0] if len(found) == 1 else None
+
+    def read(self) -> None:
+        """The grammar cannot expand macros, and those that stand for an attribute or for nothing derail it."""
+        source = bytearray(self.source)
+        for found in _STRAY_MACROS.finditer(self.source):
+            start, end = found.span(found.lastindex or 0)
+            source[start:end] = b" " * (end - start)
+        self.source = bytes(source)
+        super().read()
 
     @property
     def space(self) -> str:

@@ -113,5 +113,5 @@ class Cpp(C):
 
 def _names(qualified: str) -> list[str]:
     """`a::B<T>::c` as a, B, c."""
-    parts = (part.strip() for part in _TEMPLATE_ARGUMENTS.sub("", qualified[:300]).split("::"))
-    return [part for part in parts if part][:8]
+    parts = [part.split() for part in _TEMPLATE_ARGUMENTS.sub("", qualified[:300]).split("::")]
+    return [" ".join(words) if "operator" in words[0] else words[-1] for words in parts if words][:8]

@@ -9,6 +9,7 @@ from aicode.context.code.facts import (
     EACH,
     FIRST,
     FUNCTIONS,
+    GIVEN,
     NEW,
     PARAM,
     SELF,
@@ -30,6 +31,7 @@ _TEST_CALLS = {"it", "test", "it.only", "test.only", "QUnit.test"}
 
 class JavaScript(JavaScriptExports):
     grammar = tree_sitter_javascript.language
+    is_untyped = True
     find = staticmethod(javascript_modules.find)
     branches_at = """(if_statement) (for_statement) (for_in_statement) (while_statement) (do_statement) (switch_case)
         (catch_clause) (ternary_expression) "&&" "||" "??" """
@@ -117,7 +119,8 @@ class JavaScript(JavaScriptExports):
     def signature(self, scope: Scope, node: Node, expected: Expr = None) -> None:
         single = field(node, "parameter")
         for index, parameter in enumerate([single] if single else children(field(node, "parameters"))):
-            for name, expr in self.bindings(parameter, apply(PARAM, expected, index)):
+            given = (GIVEN, index, "") if scope.kind in FUNCTIONS else apply(PARAM, expected, index)
+            for name, expr in self.bindings(parameter, given):
                 self.bind(name, expr, scope)
 
     def on_field_definition(self, node: Node) -> None:
@@ -153,6 +156,8 @@ class JavaScript(JavaScriptExports):
         elif isinstance(callee, str | None) and (spec := self.required(node)):
             self.imported(spec, node)
         self.use("calls", callee, line_of(node))
+        if self.is_untyped and not self.in_tests:
+            self.note_arguments(callee, field(node, "arguments"))
 
     on_new_expression = on_call_expression
     on_return_statement = JavaScriptExports.returned

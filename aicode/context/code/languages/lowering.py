@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
+from itertools import takewhile
 from typing import ClassVar
 
 from tree_sitter import Node
@@ -18,6 +19,8 @@ from aicode.context.code.facts import (
     LOCAL,
     NEW,
     PARAM,
+    SELF,
+    SHARED,
     TUPLE,
     TYPE,
     VAR,
@@ -31,6 +34,7 @@ from aicode.context.code.facts import (
 from aicode.context.code.languages.walker import Walker, children, field, first, line_of
 
 _DEEPEST = 14
+_NOT_POSITIONAL = ("keyword_argument", "list_splat", "spread_element")
 _NAMES = frozenset({"identifier", "type_identifier", "this", "self", "super", "crate", "namespace_identifier"})
 
 
@@ -96,7 +100,13 @@ class Lowering(Walker):
             function.returns.append(expr if function is self.scope else self.here(expr))
 
     def mention(self, node: Node) -> None:
-        self.use("references", self.value(node), line_of(node))
+        """Most names that are passed around are local variables, and say nothing about who uses what."""
+        root = expr = self.value(node)
+        while type(root) is tuple:
+            root = root[1] if root[0] == ATTR else None
+        bound = self.scope.names.get(root) if self.scope.kind in LOCAL else None
+        if root and (bound is None or (bound and bound[0][0] in (DEF, SELF, IMPORT, ATTR))) and expr != "self":
+            self.use("references", expr, line_of(node))
 
     def annotation(self, node: Node | None) -> Expr:
         """A value of this type. Special forms have `type_<type>` methods."""
@@ -152,6 +162,18 @@ class Lowering(Walker):
             return None
         siblings = children(arguments)
         return apply(PARAM, self.callee(call), siblings.index(node)) if node in siblings else None
+
+    def note_arguments(self, callee: Expr, arguments: Node | None) -> None:
+        """For parameters with no type. Not for use in tests, which often pass a stand-in."""
+        if not callee or not (isinstance(callee, str) or callee[0] == ATTR):
+            return
+        nodes = children(arguments)[:8]
+        named = [(self.text(field(each, "name")), self.value(field(each, "value"))) for each in nodes if each.type == "keyword_argument"]
+        positional = [self.value(each) for each in takewhile(lambda each: each.type not in _NOT_POSITIONAL, nodes)]
+        if any(positional) or any(value for _, value in named):
+            calls = self.special(SHARED).names.setdefault(f">{callee if isinstance(callee, str) else callee[2]}", [])
+            if len(calls) < 8:
+                calls.append((self.scope.key, callee, positional, named))
 
     def lambda_value(self, node: Node) -> Expr:
         return (DEF, self.scope_of(node, "lambda").key)

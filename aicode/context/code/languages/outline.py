@@ -108,7 +108,7 @@ class Outline:
         self.bind(name, expr, self.special(EXPORTS))
 
     def share(self, full_name: str, scope: Scope) -> None:
-        self.bind(full_name, (DEF, scope.key), self.special(SHARED))
+        self.special(SHARED).names.setdefault(full_name, []).append((DEF, scope.key))
 
     def use(self, kind: str, expr: Expr, line: int, scope: Scope | None = None) -> None:
         if expr:

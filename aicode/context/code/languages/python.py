@@ -4,12 +4,15 @@ import tree_sitter_python
 from tree_sitter import Node
 
 from aicode.context.code.facts import (
+    ATTR,
+    BOX,
     CALL,
     CALLED,
     CONSTRUCTOR,
     DEF,
     EACH,
     FIRST,
+    GIVEN,
     IMPORT,
     NEW,
     PARAM,
@@ -96,12 +99,12 @@ class Python(PythonValues):
         scope = self._define(node, "property" if is_property else self.function_kind(is_test=is_test), name)
         scope.returns += filter(None, [returns])
         scope.params = [expr for _, expr in parameters[bool(receiver) :]]
-        for parameter, expr in parameters:
+        for index, (parameter, expr) in enumerate(parameters, -bool(receiver)):
             if not expr and (is_test or "fixture" in marks):
                 fixture = python_modules.fixture(parameter)
                 self.use("calls", fixture, scope.line)
                 expr = either((EACH, (CALL, fixture)), (CALL, fixture), operator=FIRST)
-            self.bind(parameter, expr)
+            self.bind(parameter, expr or (None if self.in_tests else (GIVEN, index, parameter)))
         if "fixture" in marks:
             self.bind(python_modules.fixture_name(name), (DEF, scope.key), outer if outer is self.top else scope)
 
@@ -128,7 +131,11 @@ class Python(PythonValues):
     def on_call(self, node: Node) -> None:
         callee = self.callee(node)
         self.use("calls", callee, line_of(node))
-        if callee == "isinstance" and len(arguments := children(field(node, "arguments"))) == 2:
+        if not self.in_tests:
+            self.note_arguments(callee, field(node, "arguments"))
+        if type(callee) is tuple and callee[0] == ATTR and callee[2] in ("append", "add"):
+            self._fill(field(field(node, "function"), "object"), box(self.value(first(field(node, "arguments")))))
+        elif callee == "isinstance" and len(arguments := children(field(node, "arguments"))) == 2:
             subject, classes = self.text(arguments[0]), arguments[1]
             if subject in self.scope.names and subject != "self":
                 self.bind(
@@ -180,9 +187,15 @@ class Python(PythonValues):
         elif kind == "attribute" and self.text(field(target, "object")) in ("self", "cls"):
             if expr and (owner := self.around("class")):
                 self.bind(self.text(field(target, "attribute")), self.here(expr), owner)
+        elif kind == "subscript":
+            self._fill(field(target, "value"), apply(BOX, expr, None))
         elif kind in _PATTERNS:
             for index, part in enumerate(children(target)):
                 self._assign(part, apply(PICK, expr, index))
+
+    def _fill(self, container: Node | None, expr: Expr) -> None:
+        if expr and container and (container.type == "attribute" or self.text(container) in self.scope.names):
+            self._assign(container, expr)
 
     def on_import_statement(self, node: Node) -> None:
         for each in node.children_by_field_name("name"):

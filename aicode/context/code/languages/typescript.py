@@ -12,6 +12,7 @@ _RETURNING = ("function", "method", "property", "lambda")
 
 class TypeScript(JavaScript):
     grammar = tree_sitter_typescript.language_typescript
+    is_untyped = False
     wrappers = frozenset({"Promise", "PromiseLike", "Partial", "Readonly", "Required", "NonNullable", "Pick", "Omit"})
 
     type_type_annotation = type_parenthesized_type = type_readonly_type = JavaScript.inner_type

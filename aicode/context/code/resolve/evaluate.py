@@ -3,7 +3,7 @@
 from aicode.context.code import facts as op
 from aicode.context.code.facts import CALLED, CONSTRUCTOR, TOP, Expr
 from aicode.context.code.resolve.boxes import box_method
-from aicode.context.code.resolve.classes import Classes
+from aicode.context.code.resolve.arguments import Arguments
 from aicode.context.code.resolve.memo import remembered
 from aicode.context.code.resolve.values import (
     Bound,
@@ -21,7 +21,7 @@ from aicode.context.code.resolve.values import (
 )
 
 
-class Evaluator(Classes):
+class Evaluator(Arguments):
     def value(self, expr: Expr, site: Site) -> Values:
         if type(expr) is str:
             return self.lookup(expr, site)
@@ -56,6 +56,8 @@ class Evaluator(Classes):
                 return (Box(items, each),) if items or each else ()
             case op.TUPLE:
                 return (Row(tuple([self.value(each, site) for each in expr[1:]])),)
+            case op.GIVEN:
+                return self.given(site, operand, expr[2])
             case op.VAR:
                 return (Variable(site.sites[operand], expr[2]),)
         return merged([self._derive(value, expr, site) for value in self.value(operand, site)])

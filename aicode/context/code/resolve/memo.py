@@ -4,7 +4,8 @@ An answer that was cut short, by a cycle or by depth, depends on the order of th
 file is resolved, where that order is fixed. This is what makes an incremental scan equal to a clean one.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 from zlib import crc32
 
@@ -12,6 +13,7 @@ _DEEPEST = 24
 _CUT_SHORT = 1_000
 
 _Answer = tuple[tuple[Any, ...], tuple[int, ...], int]  # the result, the facts read, the depth needed
+_Answers = dict[object, _Answer]
 _Method = TypeVar("_Method", bound=Callable[..., tuple[Any, ...]])
 
 
@@ -23,13 +25,28 @@ def fact_key(*parts: str) -> int:
 class Memo:
     def __init__(self) -> None:
         self.reads: set[int] = set()
-        self.settled: dict[object, _Answer] = {}
-        self.provisional: dict[object, _Answer] = {}
-        self.asking: list[object] = []
         self.height = 0
+        self.settled: _Answers = {}
+        self.provisional: _Answers = {}
+        self.asking: list[object] = []
+        self.is_aside = False
+        self._other: tuple[_Answers, _Answers, list[object]] = ({}, {}, [])
+
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """Ask with a second memory. Following calls backwards would otherwise tie all answers into one cycle."""
+        self._swap()
+        yield
+        self._swap()
+
+    def _swap(self) -> None:
+        mine = self.settled, self.provisional, self.asking
+        self.settled, self.provisional, self.asking = self._other
+        self._other, self.is_aside = mine, not self.is_aside
 
     def start_file(self) -> None:
         self.provisional.clear()
+        self._other[1].clear()
         self.reads = set()
 
 
