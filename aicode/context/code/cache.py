@@ -23,7 +23,7 @@ class Cache:
         if not root.is_dir():
             raise UsageError(f"{root} is not a folder. Name a project's folder.")
         self.root, self._is_ours = root, file is None
-        self.file = file or cache_folder("graphs") / f"{folder_id(root)}.db"
+        self.file = file or cache_folder() / "graphs" / f"{folder_id(root)}.db"
         self.unlisted: dict[str, str] = {}
         self._connections: dict[int, sqlite3.Connection] = {}
 
@@ -95,6 +95,7 @@ class Cache:
         """Each thread has its own, so that queries go on during a scan."""
         thread = threading.get_ident()
         if thread not in self._connections:
+            self.file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds the project's text
             self._connections[thread] = database.connect(self.file, ours=self._is_ours)
         return self._connections[thread]
 
