@@ -48,7 +48,9 @@ class Oracle:
         graph.refresh()
         whole = graph.whole()
         names = {node.id: (node.group, node.name) for node in whole.nodes}
-        edges = self.normalise((*names[edge.source], *names[edge.target]) for edge in whole.edges if edge.kind == "calls")
+        edges = self.normalise(
+            (*names[edge.source], *names[edge.target]) for edge in whole.edges if edge.kind == "calls"
+        )
         precision, recall = len(edges & self.accepted) / len(edges), len(edges & self.required) / len(self.required)
         return precision, recall, 2 * precision * recall / (precision + recall)
 
@@ -77,7 +79,9 @@ def _locate(suite: Path, scratch: Path) -> Figure:
     with CodeGraph(root, store=scratch / f"{suite.stem}.db") as graph:
         graph.refresh()
         best = [{file for file, _ in graph.locate(case["query"], limit=5)} for case in data["cases"]]
-    recalls = (len(files & {*case["files"]}) / len(case["files"]) for files, case in zip(best, data["cases"], strict=True))
+    recalls = (
+        len(files & {*case["files"]}) / len(case["files"]) for files, case in zip(best, data["cases"], strict=True)
+    )
     return Figure(f"{data['package']}: locate recall@5", fmean(recalls))
 
 

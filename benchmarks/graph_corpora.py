@@ -23,7 +23,9 @@ def unpack(package: str, to: Path) -> Path:
         folder.mkdir(parents=True, exist_ok=True)
         name = package.partition("==")[0]
         pip = [sys.executable, "-m", "pip", "download", "-q", "--no-deps", "--no-binary", name, package]
-        subprocess.run(pip if "==" in package else ["npm", "pack", "-s", package], cwd=folder, check=True, stdout=sys.stderr)
+        subprocess.run(
+            pip if "==" in package else ["npm", "pack", "-s", package], cwd=folder, check=True, stdout=sys.stderr
+        )
     with tempfile.TemporaryDirectory(dir=to.parent) as scratch, tarfile.open(next(folder.glob("*gz"))) as archive:
         archive.extractall(scratch, filter="data")
         shutil.move(next(Path(scratch).iterdir()), to)

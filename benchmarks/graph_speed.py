@@ -23,7 +23,12 @@ from benchmarks.graph_corpora import installed, unpack
 from tests.support.project import AICODE
 
 _RIVAL = "@colbymchenry/codegraph@1.6.1"
-_QUIET_RIVAL = {"DO_NOT_TRACK": "1", "CODEGRAPH_TELEMETRY": "0", "CODEGRAPH_NO_DAEMON": "1", "CODEGRAPH_NO_DOWNLOAD": "1"}
+_QUIET_RIVAL = {
+    "DO_NOT_TRACK": "1",
+    "CODEGRAPH_TELEMETRY": "0",
+    "CODEGRAPH_NO_DAEMON": "1",
+    "CODEGRAPH_NO_DOWNLOAD": "1",
+}
 
 
 class Corpus(NamedTuple):
@@ -36,8 +41,12 @@ class Corpus(NamedTuple):
 
 
 _CORPORA = {
-    "Django": Corpus("django==5.2", "force_str", "django/db/models/query.py", "\n\ndef added_{}():\n    return QuerySet()\n"),
-    "three.js": Corpus("three@0.170.0", "generateUUID", "src/math/Vector3.js", "\nfunction added{}() {{ return new Vector3(); }}\n"),
+    "Django": Corpus(
+        "django==5.2", "force_str", "django/db/models/query.py", "\n\ndef added_{}():\n    return QuerySet()\n"
+    ),
+    "three.js": Corpus(
+        "three@0.170.0", "generateUUID", "src/math/Vector3.js", "\nfunction added{}() {{ return new Vector3(); }}\n"
+    ),
 }
 
 
@@ -59,7 +68,9 @@ class Tool:
     def run(self, *arguments: str, watch_memory: bool = False) -> Cost:
         before, started, peaks, ended = _children_cpu(), time.perf_counter(), [0], threading.Event()
         quiet = subprocess.DEVNULL
-        process = psutil.Popen([*self.command, *arguments], cwd=self.root, env=self.environment, stdin=quiet, stdout=quiet)
+        process = psutil.Popen(
+            [*self.command, *arguments], cwd=self.root, env=self.environment, stdin=quiet, stdout=quiet
+        )
 
         def watch() -> None:
             while watch_memory and not ended.wait(0.1):
@@ -93,7 +104,9 @@ def _compare(name: str, corpus: Corpus, rival_program: Path, scratch: Path) -> l
         with (tool.root / corpus.edited).open("a") as file:
             file.write(corpus.addition.format(next(edits)))
 
-    def race(what: str, runs: int, share: float, commands: tuple[str, str], before: Callable | None = None) -> list[Figure]:
+    def race(
+        what: str, runs: int, share: float, commands: tuple[str, str], before: Callable | None = None
+    ) -> list[Figure]:
         """They take turns, so that a change in the machine's load meets both."""
         costs, is_cold = ([], []), before is Tool.forget
         for _ in range(runs):
@@ -101,7 +114,9 @@ def _compare(name: str, corpus: Corpus, rival_program: Path, scratch: Path) -> l
                 before and before(tool)
                 found.append(tool.run(*command.split(), watch_memory=is_cold))
         mine, theirs = (Cost(*map(median, zip(*found, strict=True))) for found in costs)
-        memory = Figure(f"{name}: {what}, memory", mine.memory, "MB", beside=("codegraph", theirs.memory), at_most=theirs.memory / 2)
+        memory = Figure(
+            f"{name}: {what}, memory", mine.memory, "MB", beside=("codegraph", theirs.memory), at_most=theirs.memory / 2
+        )
         return [
             Figure(f"{name}: {what}", mine.wall, "s", beside=("codegraph", theirs.wall), at_most=theirs.wall * share),
             Figure(f"{name}: {what}, CPU", mine.cpu, "s", beside=("codegraph", theirs.cpu)),

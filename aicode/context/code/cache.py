@@ -9,7 +9,7 @@ from typing import TypeVar
 from aicode.config.paths import cache_folder, folder_id
 from aicode.context.code import database
 from aicode.context.code.listing import Listing, Stamp
-from aicode.context.code.model import Scan
+from aicode.context.code.model import Damaged, Scan
 from aicode.errors import AicodeError, UsageError
 
 Progress = Callable[[str, int, int], None]
@@ -81,8 +81,8 @@ class Cache:
         try:
             try:
                 return action(self._connection())
-            except sqlite3.DatabaseError as error:
-                if not database.is_damage(error):
+            except (sqlite3.DatabaseError, Damaged) as error:
+                if isinstance(error, sqlite3.Error) and not database.is_damage(error):
                     raise
             self._connections.pop(threading.get_ident()).close()
             database.discard(self.file)

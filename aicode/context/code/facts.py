@@ -4,10 +4,13 @@ An expression is a name, None for something unknown, or a sequence that starts w
 A type stands for its values, so an annotation and an assignment are the same kind of evidence.
 """
 
-from typing import Any, Final, TypeAlias
+from typing import Any, Final, TypeAlias, TypeVar
 
 import msgspec
 
+from aicode.context.code.model import Damaged
+
+_T = TypeVar("_T")
 Expr: TypeAlias = Any
 
 ATTR: Final = 0  # (owner, name)
@@ -77,8 +80,21 @@ Use: TypeAlias = tuple[str, str, Expr, int]
 """The key of a scope, the kind of edge, what is used, and the line."""
 
 encode = msgspec.msgpack.encode
-decode = msgspec.msgpack.Decoder(Facts).decode
-decode_uses = msgspec.msgpack.Decoder(list[Use]).decode
+
+
+def decode(stored: bytes) -> Facts:
+    return _decoded(stored, Facts)
+
+
+def decode_uses(stored: bytes) -> list[Use]:
+    return _decoded(stored, list[Use])
+
+
+def _decoded(stored: bytes, shape: type[_T]) -> _T:
+    try:
+        return msgspec.msgpack.decode(stored, type=shape)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise Damaged from error
 
 
 def attr(owner: Expr, *names: str) -> Expr:

@@ -10,6 +10,10 @@ EDGE_KINDS = ("calls", "inherits", "decorated_by", "references", "imports", "lin
 _NAME_BITS = 40
 
 
+class Damaged(Exception):
+    """The store holds something that no scan wrote."""
+
+
 class Node(NamedTuple):
     number: int
     """Stays the same for as long as the file exists. It means nothing outside one store."""

@@ -58,6 +58,8 @@ class Reader:
             outline.read()
         except (TooDeep, RecursionError):
             return skipped(job, "nested too deeply", digest)
+        except Exception:  # a tree recovered from errors can have any shape, and one file must not stop a scan
+            return skipped(job, "the reader failed", digest)
         outline.problem = outline.problem and f"partly read: {outline.problem}"
         return _reading(job, outline, digest)
 

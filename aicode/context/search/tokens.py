@@ -8,7 +8,9 @@ _TO_SPACES = bytes(byte if byte > 127 or re.match(r"\w", chr(byte)) else ord(" "
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # scripts that put no spaces between words
 _PART = re.compile(rf"[{_UNSPACED}]+|[A-Z]+(?![a-z])\d*|[A-Z]?[^\W_A-Z{_UNSPACED}]+")
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
-_FILLER = re.compile(r"\w|an|and|are|as|at|be|by|def|for|from|if|in|is|it|of|on|or|return|self|that|the|this|to|with", re.ASCII)
+_FILLER = re.compile(
+    r"\w|an|and|are|as|at|be|by|def|for|from|if|in|is|it|of|on|or|return|self|that|the|this|to|with", re.ASCII
+)
 
 
 def terms(text: str) -> str:

@@ -168,7 +168,11 @@ class Lowering(Walker):
         if not callee or not (isinstance(callee, str) or callee[0] == ATTR):
             return
         nodes = children(arguments)[:8]
-        named = [(self.text(field(each, "name")), self.value(field(each, "value"))) for each in nodes if each.type == "keyword_argument"]
+        named = [
+            (self.text(field(each, "name")), self.value(field(each, "value")))
+            for each in nodes
+            if each.type == "keyword_argument"
+        ]
         positional = [self.value(each) for each in takewhile(lambda each: each.type not in _NOT_POSITIONAL, nodes)]
         if any(positional) or any(value for _, value in named):
             calls = self.special(SHARED).names.setdefault(f">{callee if isinstance(callee, str) else callee[2]}", [])

@@ -27,7 +27,9 @@ class Resolver(Evaluator):
             is_use = kind != "imports" and target.kind not in UNNAMED
             if is_use and (kind in ("links", "contains") or target.kind not in ("file", "module")):
                 lines.setdefault((site.number, kind, target.number), line)
-            is_import = kind == "imports" or (site.language.imports_packages and target.path.rpartition("/")[0] != folder)
+            is_import = kind == "imports" or (
+                site.language.imports_packages and target.path.rpartition("/")[0] != folder
+            )
             if is_import and target.path != path:
                 lines.setdefault((top, "imports", target.sites[""].number), line)
         rows = [

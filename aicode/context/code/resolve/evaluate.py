@@ -2,8 +2,8 @@
 
 from aicode.context.code import facts as op
 from aicode.context.code.facts import CALLED, CONSTRUCTOR, TOP, Expr
-from aicode.context.code.resolve.boxes import box_method
 from aicode.context.code.resolve.arguments import Arguments
+from aicode.context.code.resolve.boxes import box_method
 from aicode.context.code.resolve.memo import remembered
 from aicode.context.code.resolve.values import (
     Bound,
