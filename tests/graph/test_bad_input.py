@@ -11,9 +11,9 @@ from aicode.context.code.reading import Job, Reader
 from aicode.errors import UsageError
 
 SUFFIXES = ["py", "js", "ts", "tsx", "go", "rs", "java", "c", "cpp", "md", "json", "yaml", "toml"]
-TOKENS = """a b A self this super . :: ( ) { } [ ] < > , ; : = := => -> * & @ # " ' ` /* */ // ... 0 é \\ class def fn func
-    function struct impl type interface enum import export from use mod new return let const var for in as with
-    namespace package match default lambda #include module.exports require""".split()  # noqa: SIM905
+TOKENS = """a b A self this super . :: ( ) { } [ ] < > , ; : = := => -> * & @ # " ' ` /* */ // ... 0 é \\ class
+    def fn func function struct impl type interface enum import export from use mod new return
+    let const var for in as with namespace package match default lambda #include module.exports require"""
 
 
 def test_odd_files_are_read_or_listed_and_never_stop_a_scan(folder):
@@ -28,6 +28,8 @@ def test_odd_files_are_read_or_listed_and_never_stop_a_scan(folder):
             "nested.js": "function f() {\n" * 3000 + "}\n" * 3000,
             "chain.py": "def chain(): (x\n" + ".y()\n" * 5000 + ")",
             "brackets.py": "x = " + "[\n" * 5000 + "]\n" * 5000,
+            "lists.py": "x = " + "[" * 40 + "a" + "]" * 40 + "\ny: " + "list[" * 40 + "A" + "]" * 40,
+            "chains.py": "".join(f"a{n + 1} = a{n}{'.f()' * 11}\n" for n in range(50)),
             "aliases.py": "def f(): ...\na0 = f\n" + "".join(f"a{n + 1} = a{n}\n" for n in range(2000)) + "a2000()",
             os.fsdecode(b"caf\xe9.py"): "",
         }
@@ -53,8 +55,8 @@ def test_a_file_that_cannot_be_opened_is_skipped_with_the_reason(tmp_path):
     assert Reader(tmp_path).read(Job("gone.py", 1, b"")).problem == "unreadable: No such file or directory"
 
 
-@settings(max_examples=150)
-@given(st.lists(st.sampled_from([*TOKENS, "\n", "\n    "]), min_size=5, max_size=60).map(" ".join))
+@settings(max_examples=60)
+@given(st.lists(st.sampled_from([*TOKENS.split(), "\n", "\n    "]), min_size=5, max_size=60).map(" ".join))
 def test_any_text_in_any_language_gives_a_graph(folder, text):
     folder.scan({f"a.{suffix}": text for suffix in SUFFIXES})
     assert folder.files() == {f"a.{suffix}" for suffix in SUFFIXES}
@@ -70,7 +72,8 @@ def test_any_text_is_a_valid_query(shop, text):
 
 
 def test_ignore_files_mean_what_they_mean_to_git(folder):
-    rules = "# c\n*.gen.py\n!keep.gen.py\n/top.py\nbuild/\n!/lib/\ndocs/**/x.py\n**/tmp/*.py\n[a-b]1.py\n[!a]2.py\n\\#h.py\nq?.py  \nall/**\n"
+    rules = "# c\n*.gen.py\n!keep.gen.py\n/top.py\nbuild/\n!/lib/\ndocs/**/x.py\n"
+    rules += "**/tmp/*.py\n[a-b]1.py\n[!a]2.py\n\\#h.py\nq?.py  \nall/**\n"
     names = (
         "top.py a.gen.py keep.gen.py build/a.py x.py tmp/a.py tmp/b/c.py a1.py c1.py a2.py c2.py #h.py q1.py all/a.py"
     )

@@ -117,6 +117,7 @@ def test_names_reach_the_terminal_as_text(project):
 def test_an_ambiguous_name_exits_2_with_the_candidates(project):
     project.write({"other.py": "def checkout(): ..."})
     assert "other.py::checkout" in project.aicode("graph", "callers", "checkout", code=2).stderr
+    assert len(project.json("graph", "callers", "checkout", code=2)["candidates"]) == 2
 
 
 def test_linked_worktrees_have_their_own_graphs(project, tmp_path):

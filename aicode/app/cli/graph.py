@@ -20,7 +20,7 @@ from aicode.text import counted, duration
 def group(context: click.Context, verbose: bool) -> None:
     """Ask about the code: who calls what, what a change affects, where a task belongs.
 
-    Every command brings the graph up to date first. NAME is `slugify`, `Flask.run`, `app.py` or `src/app.py::Flask.run`.
+    Every command brings the graph up to date first. A NAME is `run`, `Flask.run`, `app.py` or `app.py::Flask.run`.
     """
     context.meta["verbose"] = verbose
 
@@ -49,9 +49,8 @@ def scan(
     if with_html:
         written.append(Path(f"{graph.store}.html"))
         exports.write(graph.whole(), "html", written[-1])
-    lines = [
-        f"{counted(done.files, 'file')}: {done.read:,} read, {done.removed:,} removed, in {duration(time.monotonic() - started)}."
-    ]
+    took = duration(time.monotonic() - started)
+    lines = [f"{counted(done.files, 'file')}: {done.read:,} read, {done.removed:,} removed, in {took}."]
     lines += [f"{skipped:,} skipped or read in part. List them: aicode graph stats --skipped"] * bool(skipped)
     value = as_data(done) | {"skipped": skipped, "written": list(map(str, written))}
     report(as_json, value, "\n".join([*lines, *(f"Wrote {file}" for file in written)]))

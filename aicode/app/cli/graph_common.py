@@ -14,6 +14,7 @@ import click
 from aicode.app.cli.common import config_option, echo, echo_json, echo_table, json_option
 from aicode.context.code.graph import CodeGraph, project_root
 from aicode.context.code.model import Link, Node
+from aicode.context.code.query.nodes import Ambiguous
 from aicode.text import visible
 
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
@@ -38,7 +39,12 @@ def graph_command(name: str, *, refresh: bool = True) -> Callable[[Callable[...,
             with CodeGraph(folder or path or project_root(Path.cwd()), store=db) as graph:
                 if refresh:
                     graph.refresh(ProgressLine())
-                return function(graph, **options)
+                try:
+                    return function(graph, **options)
+                except Ambiguous as error:
+                    if options["as_json"]:
+                        echo_json({"candidates": as_data(error.candidates)})
+                    raise
 
         return click.command(name)(config_option(json_option(call)))
 

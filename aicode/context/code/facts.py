@@ -25,7 +25,7 @@ NEW: Final = 8  # (type, *type arguments): a value of that type or a subtype
 SELF: Final = 9  # (class): the object that a method was called on
 SUPER: Final = 10  # (object): the same object, seen from above its class
 TYPE: Final = 11  # (object): its class
-BOX: Final = 12  # (item, each): a container from outside the project; what indexing and iterating give
+BOX: Final = 12  # (item[, each]): a container from outside the project; what indexing and iterating give
 ITEM: Final = 13  # (container)
 EACH: Final = 14  # (container)
 TUPLE: Final = 15  # (*exprs)
@@ -114,4 +114,4 @@ def either(*exprs: Expr, operator: int = ANY) -> Expr:
 
 
 def box(item: Expr) -> Expr:
-    return apply(BOX, item, item)
+    return apply(BOX, item)

@@ -8,7 +8,8 @@ _TOKEN = re.compile(r"(?:^|(?<=/))\*\*/|(?<=/)\*\*$|\*+|\?|\[[!^]?\]?[^\]]*\]|\\
 
 class Rules:
     def __init__(self, text: str) -> None:
-        by_name, by_path = [], []
+        by_name: list[str] = []
+        by_path: list[str] = []
         for number, line in enumerate(text.splitlines()):
             line = re.sub(r"(?<!\\) +$", "", line)
             glob = line.removeprefix("!").removesuffix("/")

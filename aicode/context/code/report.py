@@ -1,5 +1,7 @@
 """A one-page summary of a project, in Markdown."""
 
+from collections.abc import Sequence
+
 from aicode.context.code.graph import CodeGraph
 from aicode.context.exports.markdown import literal, table
 
@@ -8,7 +10,7 @@ _ROWS = 15
 
 def report(graph: CodeGraph) -> str:
     stats = graph.stats()
-    sections = {
+    sections: dict[str, tuple[list[str], Sequence[Sequence[object]]]] = {
         "Languages": (["Language", "Files"], list(stats.languages.items())),
         "Frameworks": (["Framework", "Files"], list(stats.frameworks.items())),
         "Nodes": (["Kind", "Count"], list(stats.nodes.items())),

@@ -1,6 +1,7 @@
 """C. A call reaches another file as it does for the linker: through a declaration that the caller can see."""
 
 import re
+from collections.abc import Callable
 from typing import ClassVar
 
 import tree_sitter_c
@@ -23,7 +24,7 @@ _KEYWORDS = {"if", "for", "while", "switch", "else", "return", "sizeof"}
 
 
 class C(Lowering):
-    grammar = tree_sitter_c.language
+    grammar: ClassVar[Callable[[], object]] = tree_sitter_c.language
     branches_at = """(if_statement) (for_statement) (while_statement) (do_statement) (case_statement)
         (conditional_expression) "&&" "||" """
     mentions_at = (
@@ -44,10 +45,8 @@ class C(Lowering):
         is_quoted, spec = spec[0] == '"', spec.strip('"')
         if is_quoted and layout.exists(beside := join(importer, "..", spec)):
             return beside
-        ends = [f"/{spec}"] if is_quoted or "/" in spec else [f"/include/{spec}"]
-        found = nearest(
-            (path for path in layout.named(spec.rpartition("/")[2]) if f"/{path}".endswith(*ends)), importer
-        )
+        end = f"/{spec}" if is_quoted or "/" in spec else f"/include/{spec}"
+        found = nearest((path for path in layout.named(spec.rpartition("/")[2]) if f"/{path}".endswith(end)), importer)
         return found[0] if len(found) == 1 else None
 
     def read(self) -> None:

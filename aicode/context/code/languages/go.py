@@ -95,7 +95,9 @@ class Go(Lowering):
         return apply(NEW, self.value(field(node, "type")))
 
     def type_parameter_list(self, node: Node) -> Expr:
-        types = [self.inner_type(each) for each in children(node) for _ in each.children_by_field_name("name") or [0]]
+        types = [
+            self.inner_type(each) for each in children(node) for _ in each.children_by_field_name("name") or [each]
+        ]
         return types[0] if len(types) == 1 else (TUPLE, *types)
 
     def on_import_spec(self, node: Node) -> None:

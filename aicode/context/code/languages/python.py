@@ -90,7 +90,7 @@ class Python(PythonValues):
             self.in_tests and name.startswith("test") and outer.kind in ("file", "class") and "fixture" not in marks
         )
         is_property = outer.kind == "class" and any(mark.endswith(("property", "setter")) for mark in marks)
-        receiver = None
+        receiver: Expr = None
         if outer.kind == "class" and "staticmethod" not in marks:
             receiver = (SELF, (DEF, outer.key))
             receiver = (TYPE, receiver) if "classmethod" in marks or name == "__new__" else receiver

@@ -22,6 +22,6 @@ def find(layout: Layout, importer: str, spec: str) -> str | None:
     libraries = []
     for manifest in layout.named("Cargo.toml"):
         settings = layout.settings(manifest)
-        if spec in [name.replace("-", "_") for name in settings.get("lib name") or settings.get("package name", ())]:
+        if spec in [name.replace("-", "_") for name in settings.get("lib name") or settings.get("package name", [])]:
             libraries.append(join(manifest, "..", *settings.get("lib path", ["src/lib.rs"])[:1]))
     return first_existing(layout, nearest(libraries, importer))

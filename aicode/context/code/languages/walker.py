@@ -51,7 +51,7 @@ class Walker(Outline):
         self._comments: dict[int, tuple[int, str, Scope]] = {}
 
     def read(self) -> None:
-        language, query, handlers = _compiled(type(self))
+        language, query, handlers = self._compiled()
         root = Parser(language).parse(self.source).root_node
         self.problem = "syntax errors" if root.has_error else ""
         self.begin(root)
@@ -82,7 +82,7 @@ class Walker(Outline):
         """The tree of some code that stands in a string."""
         outer, self.source = self.source, self.text(code).strip().encode()
         try:
-            yield Parser(_compiled(type(self))[0]).parse(self.source).root_node
+            yield Parser(self._compiled()[0]).parse(self.source).root_node
         finally:
             self.source = outer
 
@@ -116,12 +116,8 @@ class Walker(Outline):
     ) -> None:
         """Variables with block scope. One that reuses a name gets a scope of its own, so their types do not mix."""
         scope = self.scope
-        if (
-            within
-            and bindings
-            and scope.kind in LOCAL
-            and (own_scope or any(self._is_taken(name) for name, _ in bindings))
-        ):
+        may_open = bindings and scope.kind in LOCAL and len(self._open) < _DEEPEST
+        if within and may_open and (own_scope or any(self._is_taken(name) for name, _ in bindings)):
             scope = self.add("block", "")
             bindings = [(name, self.here(expr)) for name, expr in bindings]
             self._waiting.append((after.end_byte, within.end_byte, scope))
@@ -160,12 +156,12 @@ class Walker(Outline):
     def mention(self, node: Node) -> None:
         """A name that `mentions_at` found."""
 
-
-@cache
-def _compiled(walker: type[Walker]) -> tuple[Language, Query, list[Callable[[Any, Node], None]]]:
-    language = Language(walker.grammar())
-    types = [name[3:] for name in dir(walker) if name.startswith("on_") and language.id_for_node_kind(name[3:], True)]
-    patterns = {f"[{walker.branches_at}] @it": walker.branch} if walker.branches_at else {}
-    patterns |= {f"({name}) @it": getattr(walker, f"on_{name}") for name in types}
-    patterns |= dict.fromkeys(walker.mentions_at, walker.mention)
-    return language, Query(language, "\n".join(patterns)), list(patterns.values())
+    @classmethod
+    @cache
+    def _compiled(cls) -> tuple[Language, Query, list[Callable[[Any, Node], None]]]:
+        language = Language(cls.grammar())
+        types = [name[3:] for name in dir(cls) if name.startswith("on_") and language.id_for_node_kind(name[3:], True)]
+        patterns = {f"[{cls.branches_at}] @it": cls.branch} if cls.branches_at else {}
+        patterns |= {f"({name}) @it": getattr(cls, f"on_{name}") for name in types}
+        patterns |= dict.fromkeys(cls.mentions_at, cls.mention)
+        return language, Query(language, "\n".join(patterns)), list(patterns.values())

@@ -47,40 +47,27 @@ def numbered(db: sqlite3.Connection, numbers: Iterable[int]) -> dict[int, Node]:
 
 
 def find(db: sqlite3.Connection, name: str) -> Node:
-    """By id, by path, or by the end of a dotted name, which may start with its module."""
+    """By the end of an id or of a dotted name, which may start with its module. Symbols go before all else."""
     name = plain(name).removeprefix("./")
-    path, _, inner = name.partition("::")
-    leaf = (inner or name).rpartition(".")[2].rpartition("/")[2]
-    nodes = select(db, "instr(n.name, ?) ORDER BY f.path, n.line", leaf) if leaf else []
-    if inner:
-        nodes = [node for node in nodes if f"/{node.file}".endswith(f"/{path}")] or nodes
+    leaf = name.replace("::", ".").rpartition(".")[2]
+    nodes = select(db, "instr(n.name, ?) ORDER BY f.path, n.line", leaf) if name else []
     dotted = f".{name.replace('::', '.')}"
-    ends = [node for node in nodes if node.kind == "file" and f"/{node.file}".endswith(f"/{name}")]
-    ends += [
-        node
-        for node in nodes
-        if node.kind != "file" and (f"/{node.id}".endswith(f"/{name}") or _full_name(node).endswith(dotted))
-    ]
-    in_code = [node for node in ends if node.kind in (*SYMBOLS, "file")]
-    found = (
-        [node for node in nodes if node.id == name]
-        or [node for node in in_code if node.name == name]
-        or in_code
-        or ends
-    )
+    ends = [node for node in nodes if f"/{node.id}".endswith(f"/{name}") or _full_name(node).endswith(dotted)]
+    constructor = f"{leaf}.{leaf}"
+    symbols = [node for node in ends if node.kind in SYMBOLS and not node.name.endswith(constructor)]
+    found = [node for node in nodes if node.id == name] or symbols or ends
     if len(found) > 1:
-        raise Ambiguous(name, in_code or ends)
+        raise Ambiguous(name, found)
     if not found:
         near = ", ".join(node.id for node in search(db, name, (), 3))
-        raise UsageError(
-            f"Nothing is named '{name}'. " + (f"Nearest: {near}" if near else "Try `aicode graph search`.")
-        )
+        advice = f"Nearest: {near}" if near else "Try `aicode graph search`."
+        raise UsageError(f"Nothing is named '{name}'. {advice}")
     return found[0]
 
 
 def _full_name(node: Node) -> str:
     module = node.file.rpartition(".")[0].removesuffix("/__init__")
-    return f".{module.replace('/', '.')}.{node.name}"
+    return f".{module.replace('/', '.')}" + ("" if node.kind == "file" else f".{node.name}")
 
 
 def search(db: sqlite3.Connection, text: str, kinds: Sequence[str], limit: int) -> list[Node]:

@@ -77,16 +77,18 @@ def hotspots(db: sqlite3.Connection, churn: Counter[str], limit: int) -> list[Ho
 
 def communities(db: sqlite3.Connection) -> list[Community]:
     """Leiden's, over uses and membership of classes. The largest first."""
-    from graspologic_native import leiden  # type: ignore[import-untyped]
+    from graspologic_native import leiden
 
     nodes, uses = _code(db)
     members = db.execute("SELECT source, target FROM edges WHERE kind = 'contains'")
     pairs = uses + [pair for pair in members if pair[0] in nodes and pair[1] in nodes]
     by_id = {node.id: node for node in nodes.values()}
-    weights = Counter(tuple(sorted((nodes[source].id, nodes[target].id))) for source, target in pairs)
+    ends = ((nodes[source].id, nodes[target].id) for source, target in pairs)
+    weights = Counter((min(pair), max(pair)) for pair in ends)
     if not weights:
         return []
-    _, labels = leiden([(*pair, float(weight)) for pair, weight in sorted(weights.items())], seed=1)
+    edges = [(*pair, float(weight)) for pair, weight in sorted(weights.items())]
+    _, labels = leiden(edges, seed=1)  # type: ignore[call-arg]  # its stub lacks the defaults
     degree = Counter(end for pair in weights for end in pair)
     groups = defaultdict(list)
     for key in sorted(labels, key=lambda key: (-degree[key], key)):

@@ -3,7 +3,8 @@
 from aicode.context.code.resolve.values import Box, Builtin, Row, Values
 
 _GIVE_ITEM = """get pop popleft shift at find setdefault poll peek remove front back getFirst getLast getOrDefault
-    computeIfAbsent orElse orElseThrow unwrap expect unwrap_or unwrap_or_else unwrap_or_default borrow borrow_mut next"""
+    computeIfAbsent orElse orElseThrow unwrap expect unwrap_or unwrap_or_else unwrap_or_default borrow
+    borrow_mut next"""
 _KEEP_ITEMS = """copy slice filter concat sort sorted reverse iter iter_mut into_iter stream iterator as_ref as_mut
     as_deref as_slice clone cloned copied rev take skip lock read write ok ok_or ok_or_else map_err context first last
     findFirst findAny toList drain"""

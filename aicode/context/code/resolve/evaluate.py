@@ -27,8 +27,8 @@ class Evaluator(Arguments):
             return self.lookup(expr, site)
         if not expr:
             return ()
-        operator, operand = expr[0], expr[1] if len(expr) > 1 else None
-        match operator:
+        operand: Expr = expr[1] if len(expr) > 1 else None
+        match expr[0]:
             case op.ATTR:
                 owners = self.value(operand, site)
                 return owners and merged([self.member(owner, expr[2]) for owner in owners])
@@ -52,7 +52,7 @@ class Evaluator(Arguments):
                 return ()
             case op.BOX:
                 items = self.value(operand, site)
-                each = items if expr[2] == operand else self.value(expr[2], site)
+                each = self.value(expr[2], site) if len(expr) > 2 else items
                 return (Box(items, each),) if items or each else ()
             case op.TUPLE:
                 return (Row(tuple([self.value(each, site) for each in expr[1:]])),)

@@ -4,12 +4,14 @@ An answer that was cut short, by a cycle or by depth, depends on the order of th
 file is resolved, where that order is fixed. This is what makes an incremental scan equal to a clean one.
 """
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 from zlib import crc32
 
 _DEEPEST = 24
+_MOST_FRAMES = 6_000  # for the deepest expression at every depth, with both memories
 _CUT_SHORT = 1_000
 
 _Answer = tuple[tuple[Any, ...], tuple[int, ...], int]  # the result, the facts read, the depth needed
@@ -24,6 +26,7 @@ def fact_key(*parts: str) -> int:
 
 class Memo:
     def __init__(self) -> None:
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), _MOST_FRAMES))
         self.reads: set[int] = set()
         self.height = 0
         self.settled: _Answers = {}
