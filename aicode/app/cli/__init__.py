@@ -3,25 +3,27 @@
 import io
 import os
 import sys
+from functools import cache
 from pathlib import Path
 
 import click
 
 from aicode import __version__
-from aicode.app.cli import errands, inspecting, models, running, setup, taking
 from aicode.app.cli.common import config_option, repository
 from aicode.errors import AicodeError, UsageError, explain
 from aicode.text import plain
 
 
 class _Commands(click.Group):
-    """Loads the `graph` commands only when they are asked for."""
+    """Loads either the `graph` commands or the others, so that neither slows the other's start."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
+        _add_commands()
         return sorted([*self.commands, "graph"])
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name != "graph":
+            _add_commands()
             return super().get_command(ctx, cmd_name)
         from aicode.app.cli.graph import group
 
@@ -46,11 +48,15 @@ def aicode(context: click.Context) -> None:
         open_app(repository(), files)
 
 
-for module in (running, inspecting, taking, setup, errands):
-    for value in vars(module).values():
-        if isinstance(value, click.Command):
-            aicode.add_command(value)
-aicode.add_command(models.models)
+@cache
+def _add_commands() -> None:
+    from aicode.app.cli import errands, inspecting, models, running, setup, taking
+
+    for module in (running, inspecting, taking, setup, errands):
+        for value in vars(module).values():
+            if isinstance(value, click.Command):
+                aicode.add_command(value)
+    aicode.add_command(models.models)
 
 
 def main() -> None:

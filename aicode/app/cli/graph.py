@@ -1,5 +1,7 @@
 """`aicode graph`, and the commands that build and export the graph."""
 
+import atexit
+import gc
 import time
 from pathlib import Path
 
@@ -23,6 +25,7 @@ def group(context: click.Context, verbose: bool) -> None:
     Every command brings the graph up to date first. A NAME is `run`, `Flask.run`, `app.py` or `app.py::Flask.run`.
     """
     context.meta["verbose"] = verbose
+    atexit.register(gc.freeze)  # spares a last garbage collection, which is a tenth of a query's time
 
 
 @graph_command("scan", refresh=False)

@@ -68,8 +68,10 @@ class Cache:
     ) -> Scan:
         listing = Listing(self.root)
         self.unlisted = listing.skipped
-        if _stamps(db) == listing.files:
+        if (stored := _stamps(db)) == listing.files:
             return Scan(len(listing.files))
+        # A first scan has nothing to lose to a power cut, and much to write.
+        db.execute(f"PRAGMA synchronous = {'NORMAL' if stored else 'OFF'}")
         with database.transaction(db):
             stored, files = _stamps(db), listing.files  # another scan may have done the work meanwhile
             if most_files is not None:

@@ -89,7 +89,7 @@ def _open(path: Path) -> sqlite3.Connection:
 
 
 def _tuned(db: sqlite3.Connection) -> sqlite3.Connection:
-    db.executescript("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32000; PRAGMA journal_size_limit = 4000000")
+    db.executescript("PRAGMA cache_size = -32000; PRAGMA journal_size_limit = 4000000")
     return db
 
 

@@ -21,14 +21,21 @@ _LANGUAGES = {
     "C/C++ header": ("cpp.Cpp", "h"),
     "C++": ("cpp.Cpp", "cc cpp cxx hh hpp hxx"),
     "Markdown": ("markdown.Markdown", "md markdown mdx"),
-    "Text": ("outline.Outline", "rst txt"),
+    "reStructuredText": ("outline.Outline", "rst"),
     "JSON": ("data.Json", "json jsonc"),
     "YAML": ("data.Yaml", "yaml yml"),
     "TOML": ("data.Toml", "toml"),
     "Go module": ("go.GoModule", ""),
 }
 _BY_SUFFIX = {suffix: language for language, (_, suffixes) in _LANGUAGES.items() for suffix in suffixes.split()}
-_NOT_CODE = {"Markdown": "doc", "Text": "doc", "JSON": "data", "YAML": "data", "TOML": "data", "Go module": "data"}
+_NOT_CODE = {
+    "Markdown": "doc",
+    "reStructuredText": "doc",
+    "JSON": "data",
+    "YAML": "data",
+    "TOML": "data",
+    "Go module": "data",
+}
 _TEST_PATH = (
     r"(^|/)(tests?|__tests__|testdata|spec)/|^testing/|(^|/)(test_[^/]*|tests?\.\w+|conftest\.py)$"
     r"|[._-](test|spec|unittest)\.\w+$|Tests?\.java$"
@@ -44,11 +51,11 @@ def language_of(path: str) -> str | None:
 
 def role_of(path: str) -> str:
     """`code`, `test`, `doc` or `data`."""
-    return _NOT_CODE.get(language_of(path) or "Text") or ("test" if re.search(_TEST_PATH, path) else "code")
+    return _NOT_CODE.get(language_of(path) or "reStructuredText") or ("test" if re.search(_TEST_PATH, path) else "code")
 
 
 def reader_of(path: str) -> "type[Outline]":
-    return _reader(language_of(path) or "Text")
+    return _reader(language_of(path) or "reStructuredText")
 
 
 @cache
