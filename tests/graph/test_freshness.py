@@ -25,7 +25,8 @@ LANGUAGES = [
         """from a import *|from b import *|from p import a|from .a import A, f|from b import B, g|import a, b
         |class A:\n def m(self): self.n()|class A(B):\n def n(self): return g()
         |class B(A):\n def m(self): return self
-        |class B:\n def n(self): ...|class C(A):\n def n(self): ...|def f(): return g()
+        |class B:\n def n(self): ...
+        |class C(A):\n def n(self): ...|def f(): return g()
         |def f(): return A()
         |def g(): return f()|def g(): return B()|def h(x): x.m()|h(A())|a.h(B())
         |f().m().n()|g().n()|a.f()|def oops(

@@ -116,3 +116,15 @@ def test_syntax_newer_than_this_python_is_read(folder):
     source = "class Box:\n    def open(self): ...\ntype Alias = Box\ndef use[T](box: Alias) -> T: box.open()"
     assert folder.calls({"a.py": source}) == {"use": {"Box.open"}}
     assert folder.graph.skipped() == {}
+
+
+def test_a_monorepo_imports_its_other_projects_but_no_stray_package(folder):
+    folder.scan(
+        {
+            "libs/core/pyproject.toml": "",
+            "libs/core/src/core/__init__.py": "def run(): ...",
+            "samples/requests/__init__.py": "def get(): ...",
+            "apps/web/main.py": "import core, requests\ncore.run()\nrequests.get()",
+        }
+    )
+    assert folder.edges() == {"apps/web/main.py -> libs/core/src/core/__init__.py::run"}

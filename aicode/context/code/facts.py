@@ -37,7 +37,7 @@ GIVEN: Final = 19  # (index, name): what callers pass to this parameter of the f
 # Keys of scopes that any file may have.
 TOP: Final = ""
 EXPORTS: Final = "<exports>"  # what importers see, where that is not simply the top scope
-SHARED: Final = "<shared>"  # what other files look up: names in a SPACE, "+Type" for extensions, ">name" for calls
+SHARED: Final = "<shared>"  # what other files look up: names in a SPACE, packages, "+Type" extensions, ">name" calls
 
 # Members that are used without being named.
 CONSTRUCTOR: Final = "<new>"

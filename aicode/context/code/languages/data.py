@@ -36,6 +36,8 @@ class Json(_Keys):
             with suppress(ValueError):
                 self.facts.settings = _flat(json.loads(_TRAILING_COMMA.sub("", text)))
                 self.problem = ""
+        for package in self.facts.settings.get("name", ()) if name == "package.json" else ():
+            self.share(f"npm:{package}", self.top)
 
 
 class Yaml(_Keys):
@@ -50,7 +52,9 @@ class Toml(_Keys):
     def finish(self) -> None:
         if self.path.rpartition("/")[2] == "Cargo.toml":
             with suppress(ValueError):
-                self.facts.settings = _flat(tomllib.loads(self.source.decode()))
+                settings = self.facts.settings = _flat(tomllib.loads(self.source.decode()))
+                for crate in settings.get("lib name") or settings.get("package name", []):
+                    self.share(f"crate:{crate.replace('-', '_')}", self.top)
 
 
 def _flat(value: object, key: str = "", into: dict[str, list[str]] | None = None) -> dict[str, list[str]]:

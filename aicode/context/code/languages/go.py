@@ -20,7 +20,7 @@ from aicode.context.code.facts import (
 )
 from aicode.context.code.languages.lowering import Lowering
 from aicode.context.code.languages.outline import Layout, Outline
-from aicode.context.code.languages.paths import join, nearest
+from aicode.context.code.languages.paths import folders_above, join, nearest
 from aicode.context.code.languages.walker import children, field, first, line_of
 
 _TEST = re.compile(r"(Test|Benchmark|Fuzz|Example)(?![a-z])")
@@ -29,8 +29,8 @@ _VERSION = re.compile(r"[/.]v\d+$")
 
 class GoModule(Outline):
     def read(self) -> None:
-        names = re.findall(r'^module\s+"?([^\s"]+)', self.source.decode(errors="replace"), re.MULTILINE)
-        self.facts.settings = {"module": names}
+        for name in re.findall(r'^module\s+"?([^\s"]+)', self.source.decode(errors="replace"), re.MULTILINE):
+            self.share(f"go:{'' if name == 'std' else name}", self.top)
 
 
 class Go(Lowering):
@@ -55,15 +55,11 @@ class Go(Lowering):
 
     @staticmethod
     def find(layout: Layout, importer: str, spec: str) -> str | None:
-        folders = []
-        for manifest in layout.named("go.mod"):
-            for name in layout.settings(manifest).get("module", ()):
-                prefix = "" if name == "std" else f"{name}/"
-                if f"{spec}/".startswith(prefix) and layout.is_folder(
-                    folder := join(manifest, "..", spec[len(prefix) :])
-                ):
-                    folders.append(folder)
-        return next((f":go/{folder}" for folder in nearest(folders, importer)), None)
+        for module in (spec, *folders_above(spec)):
+            for manifest in nearest(layout.sharing(f"go:{module}"), importer):
+                if layout.is_folder(folder := join(manifest, "..", spec[len(module) :].lstrip("/"))):
+                    return f":go/{folder}"
+        return None
 
     def begin(self, root: Node) -> None:
         is_outside = self.text(first(root, "package_clause")).endswith("_test")

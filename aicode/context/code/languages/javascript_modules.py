@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 
 from aicode.context.code.languages.outline import Layout
-from aicode.context.code.languages.paths import first_existing, folders_above, join
+from aicode.context.code.languages.paths import first_existing, folders_above, join, nearest
 
 _SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts")
 _SUFFIX = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")
 _BUILT = re.compile(r"^(\./)?(dist|build|lib|out)/((esm|cjs|types)/)?")
+_ENTRY_POINTS = ("source", "exports", "exports import", "exports default", "module", "main", "types")
 _PATHS = "compilerOptions paths "
 _MOST_CONFIGS = 12
 
@@ -51,16 +52,14 @@ def _in_packages(layout: Layout, importer: str, spec: str) -> Iterator[str]:
         if manifest:
             yield from (join(manifest, "..", each) for each in _mapped(layout.settings(manifest), "imports ", spec))
         return
-    for manifest in layout.named("package.json"):
+    name = "/".join(spec.split("/")[: 2 if spec.startswith("@") else 1])
+    inner = "." + spec[len(name) :]
+    for manifest in nearest(layout.sharing(f"npm:{name}"), importer):
         settings = layout.settings(manifest)
-        for name in settings.get("name", ()):
-            if f"{spec}/".startswith(f"{name}/"):
-                inner = "." + spec[len(name) :]
-                entries = _mapped(settings, "exports ", inner)
-                keys = ("source", "exports", "exports import", "exports default", "module", "main", "types")
-                entries += [entry for key in keys for entry in settings.get(key, ())] if inner == "." else []
-                sources = [_BUILT.sub("src/", entry) for entry in entries]
-                yield from (join(manifest, "..", each) for each in (*sources, *entries, f"src/{inner}", inner))
+        entries = _mapped(settings, "exports ", inner)
+        entries += [entry for key in _ENTRY_POINTS for entry in settings.get(key, ())] if inner == "." else []
+        sources = [_BUILT.sub("src/", entry) for entry in entries]
+        yield from (join(manifest, "..", each) for each in (*sources, *entries, f"src/{inner}", inner))
 
 
 def _mapped(settings: dict[str, list[str]], table: str, spec: str) -> list[str]:

@@ -53,6 +53,8 @@ class Python(PythonValues):
     def begin(self, root: Node) -> None:
         self._decorators: dict[int, list[Node]] = {}
         self._docstring(self.top, root)
+        if self.path.endswith("/__init__.py"):
+            self.share(f"python:{self.path.split('/')[-2]}", self.top)
 
     def _docstring(self, scope: Scope, body: Node | None) -> None:
         statement = first(body) if scope is self.top else body and body.named_child_count and body.named_child(0)

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from aicode.context.code.facts import FIRST, IMPORT, Expr, attr
 from aicode.context.code.languages.outline import Layout
-from aicode.context.code.languages.paths import first_existing, folders_above, join
+from aicode.context.code.languages.paths import first_existing, folders_above, join, nearest
 
 _FIXTURES = "<fixtures>"
 _CONFTEST_LEVELS = 4
+_SOURCE_FOLDERS = ("src", "lib")
 
 
 def find(layout: Layout, importer: str, spec: str) -> str | None:
@@ -23,7 +24,7 @@ def find(layout: Layout, importer: str, spec: str) -> str | None:
     package = name.partition(".")[0]
     standard = package in sys.stdlib_module_names
     for folder_too in (False,) if standard else (False, True):
-        for root in _roots(layout, above, far=not standard):
+        for root in _roots(layout, importer, "" if standard else package):
             if found := _module(layout, join(root, path), folder_too=folder_too):
                 return found
     return None
@@ -42,14 +43,19 @@ def fixture(name: str) -> Expr:
     return (FIRST, *(attr((IMPORT, f"{_FIXTURES}{level}"), fixture_name(name)) for level in range(_CONFTEST_LEVELS)))
 
 
-def _roots(layout: Layout, above: list[str], *, far: bool) -> Iterator[str]:
+def _roots(layout: Layout, importer: str, package: str) -> Iterator[str]:
     """The likely import path: the folders above that are no package, then the other projects of a monorepo."""
-    roots = [folder for folder in above if not (folder and layout.exists(join(folder, "__init__.py")))]
+    roots = [each for each in folders_above(importer) if not (each and layout.exists(join(each, "__init__.py")))]
     yield from roots
-    if far:
-        roots += [path.rpartition("/")[0] for name in ("pyproject.toml", "setup.py") for path in layout.named(name)]
-        for root in dict.fromkeys(roots):
-            yield from filter(layout.is_folder, (join(root, "src"), join(root, "lib"), root))
+    if package:
+        yield from filter(layout.is_folder, (join(root, name) for root in roots for name in _SOURCE_FOLDERS))
+        others = [join(path, "../..") for path in layout.sharing(f"python:{package}")]
+        yield from nearest([root for root in others if _is_project(layout, root)], importer)
+
+
+def _is_project(layout: Layout, root: str) -> bool:
+    top = join(root, "..") if root.rpartition("/")[2] in _SOURCE_FOLDERS else root
+    return any(layout.exists(join(top, name)) for name in ("pyproject.toml", "setup.py"))
 
 
 def _module(layout: Layout, path: str, *, folder_too: bool) -> str | None:

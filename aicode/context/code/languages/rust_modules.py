@@ -19,9 +19,6 @@ def find(layout: Layout, importer: str, spec: str) -> str | None:
     if spec.startswith("./"):
         path = join(folder if is_root or name == "mod.rs" else importer.removesuffix(".rs"), spec)
         return first_existing(layout, (f"{path}.rs", f"{path}/mod.rs"))
-    libraries = []
-    for manifest in layout.named("Cargo.toml"):
-        settings = layout.settings(manifest)
-        if spec in [name.replace("-", "_") for name in settings.get("lib name") or settings.get("package name", [])]:
-            libraries.append(join(manifest, "..", *settings.get("lib path", ["src/lib.rs"])[:1]))
-    return first_existing(layout, nearest(libraries, importer))
+    manifests = nearest(layout.sharing(f"crate:{spec}"), importer)
+    libraries = (join(each, "..", layout.settings(each).get("lib path", ["src/lib.rs"])[0]) for each in manifests)
+    return first_existing(layout, libraries)
