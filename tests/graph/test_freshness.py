@@ -40,7 +40,8 @@ LANGUAGES = [
     ),
     (
         ["a.go", "b.go", "p/a.go", "go.mod"],
-        """module m|import "m/p"|type T struct{}|func (t T) M() { F() }|func F() T {}|func G() { F().M(); p.F().M() }""",
+        """module m|import "m/p"|type T struct{}|func (t T) M() { F() }
+        |func F() T {}|func G() { F().M(); p.F().M() }""",
     ),
     (
         ["a.c", "b.c", "a.h", "p/a.h", "p/b.c"],

@@ -42,6 +42,9 @@ def test_rust(folder):
                 use crate::shape::*;
                 impl Shape for Circle { fn area(&self) -> f64 { self.radius(); 0.0 } }
                 fn total(all: &[Box<dyn Shape>]) { for each in all { each.area(); } }
+                trait Make<T> { fn make(&self); }
+                impl Make<u8> for Radius { fn make(&self) {} }
+                fn generic(it: impl Make<String>) { it.make(); }
                 fn shadowed(c: Circle) { let c = outside(); c.area(); }
                 """,
             "tests/it.rs": """
@@ -54,9 +57,13 @@ def test_rust(folder):
         "Circle.radius": {"Radius.get"},
         "Circle.area": {"Circle.radius"},
         "total": {"Shape.area", "Circle.area"},
+        "generic": {"Make.make"},
         "makes": {"Circle.new", "Circle.area"},
     }
-    assert folder.edges("inherits") == {"src/shape.rs::Circle -> src/shape.rs::Shape"}
+    assert folder.edges("inherits") == {
+        "src/shape.rs::Circle -> src/shape.rs::Shape",
+        "src/shape.rs::Radius -> src/extra.rs::Make",
+    }
 
 
 def test_java(folder):
@@ -106,7 +113,7 @@ def test_cpp(folder):
                 class Square : public Shape { int area() override { return 1; } };
                 }
                 """,
-            "shape.cpp": '#include "shape.hpp"\nnamespace geo { void Shape::draw() { area(); } }',
+            "shape.cpp": '#include "shape.hpp"\nnamespace geo { void Shape::draw() LOCKS(m) { area(); } }',
             "main.cpp": '#include "shape.hpp"\nvoid show(std::unique_ptr<geo::Shape> shape) { shape->draw(); }',
         }
     )

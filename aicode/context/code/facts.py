@@ -62,6 +62,7 @@ class Scope(msgspec.Struct, array_like=True, gc=False):
     stars: list[Expr] = []
     """Where names that are not bound here come from: `import *`, `#include`, the package."""
     params: list[Expr] = []
+    """A class has some if its type arguments choose among its implementations, so a call names none of them."""
     returns: list[Expr] = []
     bases: list[Expr] = []
     extends: Expr = None

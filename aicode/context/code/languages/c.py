@@ -17,6 +17,7 @@ _MACRO = rb"[A-Z][A-Z0-9_]+"
 _STRAY_MACROS = re.compile(
     rb"^[ \t]*(?:(?:static|extern|inline) +)*(%b)(?=\s+(?:[\w:<>]+[ \n*&]+){1,4}[\w:]+\()" % _MACRO  # API int f(
     + rb"|\b(?:class|struct) +(%b)(?= +\w+\s*(?::|\{|final))" % _MACRO  # class API Name {
+    + rb"|\)(?: const)?\s{1,80}(%b\([^()\n]*\))(?= *\{)" % _MACRO  # f() LOCKS(mutex) {
     + rb"|^(%b\([^()\n]*\))(?=[ \t]*(?://.*)?\r?\n\s{0,80}[\w#/}])" % _MACRO,  # PUSH_WARNINGS(), with no semicolon
     re.MULTILINE,
 )

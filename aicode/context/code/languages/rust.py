@@ -77,6 +77,8 @@ class Rust(RustValues):
         scope = self._item(node, "class")
         self.bind("<type>Self", (DEF, scope.key))
         scope.bases += filter(None, self.annotations(children(field(node, "bounds"))))
+        if node.type == "trait_item" and first(field(node, "type_parameters"), "type_parameter"):
+            scope.params.append(None)
         self._fields(field(node, "body"), scope)
         for variant in children(field(node, "body"), "enum_variant"):
             if field(variant, "body"):

@@ -73,7 +73,8 @@ class Resolver(Evaluator):
         if (known := self._methods.get((receiver, name, is_call))) is not None:
             return known
         found = self.inherited(receiver.of, name, receiver.origin == "super")
-        if is_call and receiver.origin in ("declared", "self") and self.has_subclasses(receiver.of):
+        may_dispatch = is_call and receiver.origin in ("declared", "self") and not receiver.of.scope.params
+        if may_dispatch and self.has_subclasses(receiver.of):
             found += tuple(each for each in self.overrides(receiver.of, name) if each.kind in FUNCTIONS)
         known = self._methods[receiver, name, is_call] = tuple((each, _is_slot(each, name)) for each in found)
         return known
