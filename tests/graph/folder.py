@@ -1,5 +1,7 @@
 """A folder of source files, with its graph."""
 
+import tempfile
+from pathlib import Path
 from textwrap import dedent
 
 from aicode.context.code.graph import CodeGraph
@@ -41,3 +43,14 @@ class Folder:
 
     def files(self):
         return {node.id for node in self.graph.whole().nodes if node.kind == "file"}
+
+
+def current(graph):
+    return graph.whole(), graph.locate("class return func void")
+
+
+def clean(root):
+    """`current`, of a graph made from nothing."""
+    with tempfile.TemporaryDirectory(dir=root.parent) as scratch, CodeGraph(root, store=Path(scratch, "db")) as graph:
+        graph.refresh(workers=1)
+        return current(graph)

@@ -3,89 +3,17 @@ import shutil
 import sqlite3
 import subprocess
 import sys
-import tempfile
 import threading
 from contextlib import closing
 from pathlib import Path
 
 import psutil
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from aicode.context.code.graph import CodeGraph
 from aicode.errors import UsageError
-from tests.graph.folder import Folder
+from tests.graph.folder import clean, current
 from tests.support.project import AICODE, contents, is_alive, wait_until
-
-# For each language: paths, and pieces that use one another in every way that the resolver follows, cycles included.
-LANGUAGES = [
-    (
-        ["a.py", "b.py", "p/__init__.py", "p/a.py", "src/b.py", "conftest.py", "test_a.py"],
-        """from a import *|from b import *|from p import a|from .a import A, f|from b import B, g|import a, b
-        |class A:\n def m(self): self.n()|class A(B):\n def n(self): return g()
-        |class B(A):\n def m(self): return self
-        |class B:\n def n(self): ...
-        |class C(A):\n def n(self): ...|def f(): return g()
-        |def f(): return A()
-        |def g(): return f()|def g(): return B()|def h(x): x.m()|h(A())|a.h(B())
-        |f().m().n()|g().n()|a.f()|def oops(
-        |@fixture\ndef x(): return A()|def test_it(x): x.m()""",
-    ),
-    (
-        ["a.ts", "b.ts", "a/index.ts", "lib/b.ts", "tsconfig.json"],
-        """export * from './a';|export * from './b';|import { A, f } from './a';|import { B, f } from 'b';
-        |export class A { m() {} }|export class B extends A { m() {} }|export function f(): A {}|f().m();
-        |{"compilerOptions": {"baseUrl": "lib"}}""",
-    ),
-    (
-        ["a.go", "b.go", "p/a.go", "go.mod"],
-        """module m|import "m/p"|type T struct{}|func (t T) M() { F() }
-        |func F() T {}|func G() { F().M(); p.F().M() }""",
-    ),
-    (
-        ["a.c", "b.c", "a.h", "p/a.h", "p/b.c"],
-        """#include "a.h"|#include "p/a.h"|void f(void);|void f(void) {}|static void f(void) {}|void g() { f(); }""",
-    ),
-]
-
-
-def histories(language):
-    paths, pieces = st.sampled_from(language[0]), [piece.strip() for piece in language[1].split("|")]
-    texts = st.lists(st.sampled_from(pieces), min_size=1, max_size=6, unique=True).map("\n".join)
-    edit = st.tuples(st.just("write"), paths, texts)
-    step = st.one_of(edit, edit, st.tuples(st.just("rename"), paths, paths), st.tuples(st.just("delete"), paths, paths))
-    start = st.fixed_dictionaries(dict.fromkeys(language[0][:4], texts))
-    return st.tuples(start, st.lists(st.lists(step, min_size=1, max_size=2), min_size=3, max_size=6))
-
-
-def clean(root):
-    with tempfile.TemporaryDirectory(dir=root.parent) as scratch, CodeGraph(root, store=Path(scratch, "db")) as graph:
-        graph.refresh(workers=1)
-        return graph.whole(), graph.locate("class return func void")
-
-
-def current(graph):
-    return graph.whole(), graph.locate("class return func void")
-
-
-@settings(max_examples=120)
-@given(st.sampled_from([LANGUAGES[0], *LANGUAGES]).flatmap(histories))
-def test_any_history_ends_in_the_graph_of_a_clean_scan(tmp_path, history):
-    folder = Folder(Path(tempfile.mkdtemp(dir=tmp_path), "project"))
-    with folder.graph as graph:
-        folder.scan(history[0])
-        for steps in history[1]:
-            for action, path, other in steps:
-                if action == "write":
-                    folder.write({path: other})
-                elif (folder.root / path).exists():
-                    (folder.root / other).parent.mkdir(exist_ok=True)
-                    (folder.root / path).replace(folder.root / other) if action == "rename" else folder.write(
-                        {path: None}
-                    )
-            graph.refresh()
-            assert current(graph) == clean(folder.root)
 
 
 def test_only_what_an_edit_can_affect_is_done_again(shop):

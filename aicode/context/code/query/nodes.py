@@ -16,8 +16,7 @@ NODES = f"nodes n JOIN files f ON f.number = n.number {FILE_OF}"
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 SYMBOLS = ("class", "function", "method", "property", "test")
 
-_ROLE_WEIGHTS = {"code": 1, "test": 0.4, "doc": 0.4, "data": 0.4}
-_BEST_SYMBOLS = (1, 0.5, 0.25)
+_ROLE_WEIGHTS = {"code": 1, "test": 0.4, "doc": 0.4, "data": 0.4}  # tests and docs repeat a task's words
 _CANDIDATES = 1500
 _LISTED = 20
 
@@ -98,11 +97,11 @@ def _matching(db: sqlite3.Connection, text: str, limit: int) -> list[tuple[Node,
 
 
 def locate(db: sqlite3.Connection, text: str, limit: int) -> list[tuple[str, float]]:
-    """Files, by their three best symbols. Tests and docs repeat a task's words, so they count for less."""
+    """Files, by their symbols, each worth half the one before."""
     scores = defaultdict(list)
     for node, score in _matching(db, text, _CANDIDATES):
         scores[node.file].append(score)
-    totals = {file: sum(a * b for a, b in zip(_BEST_SYMBOLS, best, strict=False)) for file, best in scores.items()}
+    totals = {file: sum(score * 0.5**rank for rank, score in enumerate(best)) for file, best in scores.items()}
     return sorted(totals.items(), key=lambda each: (-each[1], each[0]))[:limit]
 
 

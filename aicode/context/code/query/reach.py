@@ -26,7 +26,10 @@ class Change:
     symbols: list[Node]
     callers: dict[Node, list[Node]]
     untested: list[Node]
-    """Changed functions with no chain of edges from any test. One may still run, through code that is not followed."""
+    """Changed functions with no chain of edges from any test, though one may run through code that is not followed.
+
+    Properties are never listed, since most reads of one leave no edge.
+    """
 
 
 def path(db: sqlite3.Connection, start: Node, end: Node) -> list[Link] | None:
@@ -62,7 +65,7 @@ def impact(db: sqlite3.Connection, changed: list[Node], depth: int | None) -> Im
 def change(db: sqlite3.Connection, ranges: Ranges) -> Change:
     symbols = [node for node in touched(db, ranges) if node.kind in SYMBOLS]
     callers = {node: _users(db, aliases(node), ("calls",)) for node in symbols}
-    functions = [node for node in symbols if node.kind != "class" and node.kind != "test" and node.role == "code"]
+    functions = [node for node in symbols if node.kind in ("function", "method") and node.role == "code"]
     reached = (any(is_test(other) for other, _ in _dependents(db, [node], None)) for node in functions)
     return Change(symbols, callers, [node for node, found in zip(functions, reached, strict=True) if not found])
 
