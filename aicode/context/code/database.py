@@ -32,7 +32,7 @@ CREATE TABLE nodes (number INTEGER PRIMARY KEY, kind TEXT, name TEXT, line INT, 
 CREATE TABLE edges (source INT, kind TEXT, target INT, line INT, PRIMARY KEY (source, kind, target)) WITHOUT ROWID;
 CREATE INDEX edges_by_target ON edges (target);
 {TEXTS.create};
-INSERT INTO texts (texts, rank) VALUES ('hashsize', 16000000);
+INSERT INTO texts (texts, rank) VALUES ('hashsize', 8000000);
 CREATE TABLE version AS SELECT '{__version__}/{_FORMAT}' AS version;
 PRAGMA journal_mode = WAL;
 """
@@ -89,7 +89,7 @@ def _open(path: Path) -> sqlite3.Connection:
 
 
 def _tuned(db: sqlite3.Connection) -> sqlite3.Connection:
-    db.executescript("PRAGMA cache_size = -32000; PRAGMA journal_size_limit = 4000000")
+    db.executescript("PRAGMA cache_size = -16000; PRAGMA journal_size_limit = 4000000")
     return db
 
 

@@ -4,13 +4,10 @@ An expression is a name, None for something unknown, or a sequence that starts w
 A type stands for its values, so an annotation and an assignment are the same kind of evidence.
 """
 
-from typing import Any, Final, TypeAlias, TypeVar
+from typing import Any, Final, TypeAlias
 
 import msgspec
 
-from aicode.context.code.model import Damaged
-
-_T = TypeVar("_T")
 Expr: TypeAlias = Any
 
 ATTR: Final = 0  # (owner, name)
@@ -69,33 +66,12 @@ class Scope(msgspec.Struct, array_like=True, gc=False):
     """The type that an extension adds methods to."""
 
 
-class Facts(msgspec.Struct, array_like=True, gc=False):
+class Facts(msgspec.Struct):
     scopes: dict[str, Scope] = {}
     settings: dict[str, list[str]] = {}
     """What a manifest says about where modules are."""
-    uses: bytes = b""
-    """Encoded apart, since only the file's own edges need them."""
-
-
-Use: TypeAlias = tuple[str, str, Expr, int]
-"""The key of a scope, the kind of edge, what is used, and the line."""
-
-encode = msgspec.msgpack.encode
-
-
-def decode(stored: bytes) -> Facts:
-    return _decoded(stored, Facts)
-
-
-def decode_uses(stored: bytes) -> list[Use]:
-    return _decoded(stored, list[Use])
-
-
-def _decoded(stored: bytes, shape: type[_T]) -> _T:
-    try:
-        return msgspec.msgpack.decode(stored, type=shape)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise Damaged from error
+    uses: dict[tuple[str, str, Expr], int] = {}
+    """From the key of a scope, a kind of edge and what is used, to the first line that does so."""
 
 
 def attr(owner: Expr, *names: str) -> Expr:

@@ -7,11 +7,12 @@ from pathlib import Path
 
 import msgspec
 
-from aicode.context.code.facts import FUNCTIONS, SHARED, UNNAMED, Scope, encode
+from aicode.context.code.facts import FUNCTIONS, SHARED, UNNAMED, Scope
 from aicode.context.code.languages import reader_of, role_of
 from aicode.context.code.languages.frameworks import frameworks_in
 from aicode.context.code.languages.outline import Outline, TooDeep
 from aicode.context.code.model import node_number
+from aicode.context.code.packing import pack
 from aicode.context.search.tokens import terms
 
 LARGEST = 2_000_000
@@ -90,8 +91,7 @@ def _reading(job: Job, outline: Outline, digest: bytes) -> Reading:
     bodies: dict[str, list[str]] = {}
     for name, text in _own_text(named, outline.source.decode(errors="replace").split("\n")):
         bodies.setdefault(name, []).append(text)
-    outline.facts.uses = encode([(*use, line) for use, line in outline.uses.items()])
-    reading = Reading(digest, encode(outline.facts), outline.problem, outline.top.end, frameworks_in(outline.modules))
+    reading = Reading(digest, pack(outline.facts), outline.problem, outline.top.end, frameworks_in(outline.modules))
     path_terms = terms(job.path.rpartition(".")[0])
     for number, scope in sorted({node_number(job.number, name): each for name, each in longest.items()}.items()):
         name = scope.name

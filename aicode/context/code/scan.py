@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
-from aicode.context.code.facts import decode
 from aicode.context.code.listing import Stamp
 from aicode.context.code.model import Scan
+from aicode.context.code.packing import unpack
 from aicode.context.code.reading import Job, Reader, skipped
 from aicode.context.code.resolve.classes import subclasses_key
 from aicode.context.code.resolve.edges import Resolver
@@ -63,7 +63,7 @@ class Scanner:
         return read
 
     def _forget(self, path: str, number: int, new_facts: bytes) -> None:
-        old, new = (decode(facts) if facts else None for facts in (self._store.facts(number), new_facts))
+        old, new = (unpack(facts) if facts else None for facts in (self._store.facts(number), new_facts))
         self._changed_facts |= changed_keys(path, old, new)
         if old:
             self._store.remove(number)

@@ -49,8 +49,6 @@ class Outline:
         self.problem = ""
         self._repeats: dict[str, int] = {}
         self._depths = {TOP: 0}
-        self.uses: dict[tuple[str, str, Expr], int] = {}
-        """With the first line of each."""
 
     def read(self) -> None:
         """Fill in the facts."""
@@ -113,7 +111,7 @@ class Outline:
 
     def use(self, kind: str, expr: Expr, line: int, scope: Scope | None = None) -> None:
         if expr:
-            self.uses.setdefault(((scope or self.scope).key, kind, expr), line)
+            self.facts.uses.setdefault(((scope or self.scope).key, kind, expr), line)
 
     def describe(self, scope: Scope, text: str) -> None:
         if scope.kind not in UNNAMED and text.strip():

@@ -78,12 +78,13 @@ def is_test(node: Node) -> bool:
 
 def touched(db: sqlite3.Connection, ranges: Ranges) -> list[Node]:
     """For each changed line, the innermost symbol that holds it, or else the file."""
-    from aicode.context.code.facts import decode
+    from aicode.context.code.packing import unpack
 
     numbers = set()
     query = f"SELECT number, path, facts FROM files JOIN facts ON file = number WHERE path {IN_LIST}"
     for file, name, facts in db.execute(query, [as_list(ranges)]):
-        scopes = [scope for scope in decode(facts).scopes.values() if scope.kind in (*SYMBOLS, "file")]
+        packed = unpack(facts)
+        scopes = [scope for scope in map(packed.scope, packed.scopes) if scope.kind in (*SYMBOLS, "file")]
         owners = [""] * (scopes[0].end + 1)
         for scope in sorted(scopes[1:], key=lambda each: each.line - each.end):
             owners[scope.line : scope.end + 1] = [scope.name] * (scope.end + 1 - scope.line)

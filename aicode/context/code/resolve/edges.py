@@ -3,7 +3,7 @@
 from array import array
 from collections.abc import Iterator
 
-from aicode.context.code.facts import ATTR, FUNCTIONS, UNNAMED, Expr, decode_uses
+from aicode.context.code.facts import ATTR, FUNCTIONS, UNNAMED, Expr
 from aicode.context.code.resolve.evaluate import Evaluator
 from aicode.context.code.resolve.values import Bound, Instance, Site, Sites, Values
 from aicode.context.code.store import EdgeRow
@@ -13,7 +13,8 @@ class Resolver(Evaluator):
     def base_classes(self, path: str) -> set[tuple[str, str, str]]:
         """For each class of the file: its key, and the file and name of a base."""
         self.start_file()
-        classes = [site for site in self.sites(path).values() if site.kind == "class"]
+        sites = self.sites(path)
+        classes = [sites[key] for key in sites.facts.classes]
         return {(cls.scope.key, base.of.path, base.of.scope.name) for cls in classes for base in self.bases(cls)}
 
     def edges(self, path: str) -> tuple[list[EdgeRow], bytes]:
@@ -40,12 +41,12 @@ class Resolver(Evaluator):
         return sorted(rows), array("I", self.reads).tobytes()
 
     def _uses(self, sites: Sites) -> Iterator[tuple[Site, str, Site, int]]:
-        for site in sites.values():  # before any call, as in `base_classes`, so that both find the same
+        for site in sites.every():  # before any call, as in `base_classes`, so that both find the same
             for base in self.bases(site) if site.kind == "class" else ():
                 yield site, "inherits", base.of, site.scope.line
             if site.parent and site.kind not in UNNAMED:
                 yield site.parent, "contains", site, site.scope.line
-        for key, kind, expr, line in decode_uses(sites.facts.uses):
+        for key, kind, expr, line in sites.facts.uses():
             site = sites[key]
             for target, is_slot in self._targets(expr, site, kind == "calls"):
                 target = target.function if type(target) is Bound else target

@@ -78,7 +78,7 @@ class Names(Sources, ABC):
         return self._at(language.find(self, folder.path, spec), folder.importer) if spec else ()
 
     def _outside(self, module: Site) -> Site:
-        return module.sites.get(EXPORTS, module) if module.kind == "file" else module
+        return module.sites[EXPORTS] if module.kind == "file" and EXPORTS in module.sites.facts.scopes else module
 
     @remembered
     def starred(self, site: Site, name: str) -> Values:

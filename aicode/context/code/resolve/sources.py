@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from aicode.context.code.facts import EXPORTS, SHARED, TOP, Facts, decode
+from aicode.context.code.facts import EXPORTS, SHARED, TOP
 from aicode.context.code.languages.paths import folders_above
+from aicode.context.code.packing import Packed, unpack
 from aicode.context.code.resolve.memo import Memo, fact_key
 from aicode.context.code.resolve.values import Sites
 from aicode.context.code.store import Extract, Store, Subclasses
@@ -23,7 +24,7 @@ class Sources(Memo):
 
     def sites(self, path: str) -> Sites:
         if path not in self._sites:
-            self._sites[path] = Sites(path, self.files[path], decode(self.store.facts(self.files[path])))
+            self._sites[path] = Sites(path, self.files[path], unpack(self.store.facts(self.files[path])))
         return self._sites[path]
 
     def exists(self, path: str) -> bool:
@@ -63,18 +64,18 @@ def folders_of(paths: list[str]) -> set[str]:
     return {folder for parent in parents for folder in folders_above(parent)}
 
 
-def changed_keys(path: str, old: Facts | None, new: Facts | None) -> set[int]:
+def changed_keys(path: str, old: Packed | None, new: Packed | None) -> set[int]:
     """The facts that differ between two versions of a file. None means that it does not exist."""
     before, after = (dict(_contents(path, facts)) if facts else {} for facts in (old, new))
     return {entry[0] for entry in before.keys() | after.keys() if before.get(entry) != after.get(entry)}
 
 
-def _contents(path: str, facts: Facts) -> Iterator[tuple[tuple[int, str], object]]:
+def _contents(path: str, facts: Packed) -> Iterator[tuple[tuple[int, str], object]]:
     yield (fact_key("file", path), ""), True
     yield (fact_key("named", path.rpartition("/")[2]), ""), True
     yield (fact_key("settings", path), ""), facts.settings
-    for key, site in Sites(path, 0, facts).items():
-        scope = site.scope
+    for site in Sites(path, 0, facts).every():
+        scope, key = site.scope, site.scope.key
         shape = scope.stars, scope.params, scope.returns, scope.bases, scope.extends, site.is_local and scope.names
         yield (site.key, key), shape
         for name, exprs in () if site.is_local else scope.names.items():

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple, TypeAlias
 from zlib import crc32
 
-from aicode.context.code.facts import LOCAL, UNNAMED, Facts, Scope
+from aicode.context.code.facts import LOCAL, Scope
 from aicode.context.code.languages import reader_of
 from aicode.context.code.model import node_number
+from aicode.context.code.packing import Packed
 from aicode.context.code.resolve.memo import fact_key
 
 Value: TypeAlias = Any
@@ -23,7 +24,7 @@ class Site:
     def __init__(self, path: str, scope: Scope, sites: "Sites") -> None:
         self.path, self.scope, self.sites, self.kind = path, scope, sites, scope.kind
         self.language = sites.language
-        self.parent: Site | None = None if scope.parent is None else sites.get(scope.parent)
+        self.parent: Site | None = None if scope.parent is None else sites[scope.parent]
         self._number = 0
         self.is_local = scope.kind in LOCAL
         self.key = fact_key(path, scope.key)
@@ -34,7 +35,7 @@ class Site:
         """Of the nearest node at or around the scope."""
         if not self._number:
             site = self
-            while site.parent and site.scope.name not in self.sites.node_names:
+            while site.parent and site.scope.name in self.sites.facts.foreign:
                 site = site.parent
             self._number = node_number(self.sites.file, site.scope.name)
         return self._number
@@ -44,14 +45,17 @@ class Site:
 
 
 class Sites(dict[str, Site]):
-    """The scopes of one file, by key."""
+    """The scopes of one file, by key. Each is decoded when first asked for."""
 
-    def __init__(self, path: str, file: int, facts: Facts) -> None:
-        self.file = file
-        self.node_names = {scope.name for scope in facts.scopes.values() if scope.kind not in UNNAMED}
-        self.facts, self.language = facts, reader_of(path)
-        for key, scope in facts.scopes.items():
-            self[key] = Site(path, scope, self)
+    def __init__(self, path: str, file: int, facts: Packed) -> None:
+        self.path, self.file, self.facts, self.language = path, file, facts, reader_of(path)
+
+    def __missing__(self, key: str) -> Site:
+        site = self[key] = Site(self.path, self.facts.scope(key), self)
+        return site
+
+    def every(self) -> list[Site]:
+        return [self[key] for key in self.facts.scopes]
 
 
 class Instance(NamedTuple):
