@@ -18,7 +18,7 @@ def terms(text: str) -> str:
     return " ".join(map(_expand, text.encode(errors="replace").translate(_TO_SPACES).split()))
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 14)
 def _expand(encoded: bytes) -> str:
     word = encoded.decode()
     if _FILLER.fullmatch(word.lower()):

@@ -21,7 +21,7 @@ class Resolver(Evaluator):
         """The edges, and the keys of the facts that they depend on."""
         self.start_file()
         self._methods: dict[tuple[Instance, str, bool], Values] = {}
-        sites = self.sites(path)
+        sites, remembered = self.sites(path), len(self.settled)
         top, folder = sites[""].number, path.rpartition("/")[0]
         lines: dict[tuple[int, str, int], int] = {}
         for site, kind, target, line in self._uses(sites):
@@ -38,6 +38,9 @@ class Resolver(Evaluator):
             for (source, kind, target), line in lines.items()
             if kind != "references" or not ((source, "calls", target) in lines or (source, "inherits", target) in lines)
         ]
+        # Tests are much of a project, and no other file looks inside one.
+        tests = {sites.pop(key) for key, site in list(sites.items()) if site.kind == "test"}
+        self.forget_about(tests, len(self.settled) - remembered if tests else 0)
         return sorted(rows), array("I", self.reads).tobytes()
 
     def _uses(self, sites: Sites) -> Iterator[tuple[Site, str, Site, int]]:

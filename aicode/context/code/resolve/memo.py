@@ -5,8 +5,9 @@ file is resolved, where that order is fixed. This is what makes an incremental s
 """
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from typing import Any, TypeVar, cast
 from zlib import crc32
 
@@ -15,7 +16,7 @@ _MOST_FRAMES = 6_000  # for the deepest expression at every depth, with both mem
 _CUT_SHORT = 1_000
 
 _Answer = tuple[tuple[Any, ...], tuple[int, ...], int]  # the result, the facts read, the depth needed
-_Answers = dict[object, _Answer]
+_Answers = dict[Any, _Answer]
 _Method = TypeVar("_Method", bound=Callable[..., tuple[Any, ...]])
 
 
@@ -46,6 +47,12 @@ class Memo:
         mine = self.settled, self.provisional, self.asking
         self.settled, self.provisional, self.asking = self._other
         self._other, self.is_aside = mine, not self.is_aside
+
+    def forget_about(self, subjects: Container[object], newest: int) -> None:
+        """Among that many of the newest answers. It only saves memory."""
+        for question in list(islice(reversed(self.settled), newest)):
+            if question[1][0] in subjects:
+                del self.settled[question]
 
     def start_file(self) -> None:
         self.provisional.clear()
