@@ -18,6 +18,7 @@ from aicode.errors import AicodeError
 
 _BATCH = 16
 _MOST_WORKERS = 8
+_PIPE_BYTES = 1 << 19  # holds the results of a batch, so that writing them does not wait
 
 
 class Pool:
@@ -83,7 +84,9 @@ class _Worker:
 
     def _exchange(self, message: bytes) -> list[Any]:
         command, pipe = [sys.executable, "-P", "-m", __name__], subprocess.PIPE
-        self._process = self._process or subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
+        self._process = self._process or subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, pipesize=_PIPE_BYTES
+        )
         assert self._process.stdin and self._process.stdout
         self._process.stdin.write(message)
         self._process.stdin.flush()

@@ -1,10 +1,10 @@
 """Splits text into search terms: the parts of each identifier, and their joined form."""
 
 import re
-from functools import lru_cache
 
 # Splitting bytes at ASCII punctuation is several times quicker than a regular expression.
 _TO_SPACES = bytes(byte if byte > 127 or re.match(r"\w", chr(byte)) else ord(" ") for byte in range(256))
+_MOST_REMEMBERED = 40_000
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # scripts that put no spaces between words
 _PART = re.compile(rf"[{_UNSPACED}]+|[A-Z]+(?![a-z])\d*|[A-Z]?[^\W_A-Z{_UNSPACED}]+")
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
@@ -13,14 +13,25 @@ _FILLER = re.compile(
 )
 
 
+class _Expansions(dict[bytes, str]):
+    """Twice as quick as `lru_cache`, on a path that every word of a project takes."""
+
+    def __missing__(self, word: bytes) -> str:
+        if len(self) > _MOST_REMEMBERED:
+            self.clear()
+        expanded = self[word] = _expand(word.decode())
+        return expanded
+
+
+_expanded = _Expansions().__getitem__
+
+
 def terms(text: str) -> str:
     """The terms, with spaces between them."""
-    return " ".join(map(_expand, text.encode(errors="replace").translate(_TO_SPACES).split()))
+    return " ".join(map(_expanded, text.encode(errors="replace").translate(_TO_SPACES).split()))
 
 
-@lru_cache(maxsize=1 << 14)
-def _expand(encoded: bytes) -> str:
-    word = encoded.decode()
+def _expand(word: str) -> str:
     if _FILLER.fullmatch(word.lower()):
         return ""
     parts: list[str] = _PART.findall(word)

@@ -2,10 +2,12 @@
 
 import posixpath
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from aicode.context.code.languages.outline import Layout
 
 
+@lru_cache(maxsize=1 << 12)
 def join(*parts: str) -> str:
     path = posixpath.normpath(posixpath.join("", *parts))
     return "" if path == "." else path
