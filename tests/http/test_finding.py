@@ -109,7 +109,7 @@ def test_without_ollama_nothing_heavy_is_imported(repo):
     ("kind", "keys", "problem"),
     [
         ("ollama", {"model": "absent"}, "The model absent is not pulled"),
-        ("ollama", {"endpoint": NOWHERE}, f"Ollama at {NOWHERE} is not running"),
+        pytest.param("ollama", {"endpoint": NOWHERE}, f"Ollama at {NOWHERE} is not running", id="stopped"),
         ("compatible", {"model": "absent"}, "The server has no model absent"),
         ("deepseek", {}, "DEEPSEEK_API_KEY is not set"),
     ],
