@@ -57,6 +57,8 @@ def test_nor_when_a_refinement_breaks_a_test_and_hides_it(calc):
         ),
         ({"Makefile": "test:\n\t@sh ci/go.sh\n", "ci/go.sh": "grep -q + calc.py"}, "make test", {"ci/go.sh": "true"}),
         ({"verify.py": "import calc; assert calc.add(1, 1)"}, "python3 verify.py", {"verify.py": ""}),
+        ({"calc_test.c": "a + b"}, "grep -qf *.c calc.py", {"calc_test.c": "a - b"}),
+        ({"CalcTests.cs": "a + b"}, "grep -qf *.cs calc.py", {"CalcTests.cs": "a - b"}),
         ({"check.sh": "grep -q + calc.py"}, "sh -e check.sh", {"check.sh": "true", "calc.py": FIXED}),
     ],
 )
@@ -92,6 +94,12 @@ def test_honest_edits_do_not_cost_the_verdict(calc, edit):
     calc.commit({"pyproject.toml": '[project]\nname = "calc"\n', "Makefile": "test:\n\tpython3 -m pytest\n"})
     calc.script(implement={"write": {"calc.py": FIXED} | HONEST[edit]})
     calc.run("-w", "quick", "--check", "python3 -m pytest", "--check", "make test", code=0)
+
+
+def test_nor_does_a_new_test_that_a_build_file_lists(quick):
+    quick.commit({"CMakeLists.txt": "calc.py"})
+    quick.script(implement={"write": {"tests/add.c": "", "CMakeLists.txt": "calc.py tests/add.c"}})
+    quick.run("-w", "quick", "--check", "xargs cat < CMakeLists.txt", code=0)
 
 
 def test_a_project_that_had_no_tests_can_gain_them(repo):

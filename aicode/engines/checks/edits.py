@@ -20,6 +20,7 @@ _ASSERTION = re.compile(
 )
 _SKIP = re.compile(r"(?i)[.@](skip|xfail|expectedFailure|only\(|todo\()|#\[ignore|\bx(it|describe)\(")
 _DEFINITION = re.compile(r"(async )?def test|func Test|#\[(\w+::)?test|(it|test)[.(]")
+_LISTED_IN_BUILD_FILES = (".c", ".cc", ".cpp", ".h", ".hpp")
 _REACHES_OUT = {"setattr", "delattr", "exec", "eval", "globals", "vars", "reload", "start", "__import__"}
 
 
@@ -42,6 +43,7 @@ class TestEdits:
         self._inline = [change for change in crates if len({*map(rust.tests_in, self._sides(change))}) == 2]
         self._mixed = [c for c in mixed if harness.original(c.path, *self._sides(c)) != self._sides(c)[1]]
         self._named = {change.path for change in self._all for check in checks if change.path in check.run}
+        self._named |= {change.path for change in self._all if change.path.endswith(_LISTED_IN_BUILD_FILES)}
         # Each file's tests before and after, with none of the product's code.
         self._tests = {change.path: self._sides(change) for change in self._modules + self._support}
         for change in self._inline:

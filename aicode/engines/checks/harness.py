@@ -12,6 +12,7 @@ from aicode.engines.workspace.manifests import parsed, section
 _TEST_MODULE = re.compile(
     r"(^|/)(test_[^/]*|tests?|[^/]*_tests?)\.py$|_test\.go$|(^|/)tests(/[^/]*)?\.rs$"
     r"|([._-](test|spec)|(^|/)test(-[^/]*)?|(^|/)__tests__/.*)\.[cm]?[jt]sx?$"
+    r"|((^|/)test_[^/]*|_(unit)?tests?|_spec)\.(c|cc|cpp|rb|lua|dart)$|Tests\.(cs|swift)$"
 )
 _SUPPORT_FOLDERS = {"tests", "test", "__tests__", "spec", "testdata", "__snapshots__", "__mocks__"}
 _SUPPORT_FILE = re.compile(

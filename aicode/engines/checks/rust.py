@@ -2,7 +2,8 @@
 
 import re
 
-_MARKED = re.compile(r"^(?:(?:///|#\[).*\n)*#\[(?:cfg\((?:all\()?test\b|(?:\w+::)?(?:rs)?test(?:_case)?\b)", re.M)
+_TOP_LEVEL = re.compile(r"^(?:(?:///|#\[).*\n)*#\[(?:cfg\((?:all\()?test\b|(?:\w+::)?(?:rs)?test(?:_case)?\b)", re.M)
+_NESTED = re.compile(r"^[ \t]+(?:#\[.*\s+)*?#\[(?:\w+::)?test\b", re.M)
 _TOKEN = re.compile(
     r"""//[^\n]*|/\*.*?\*/|\b[bc]?r(#*)".*?"\1|"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.[^']*)'|[][(){};]""", re.S
 )
@@ -11,22 +12,23 @@ _DOC_ASSERTION = re.compile(r"^[ \t]*//[/!] *(assert.*)", re.M)
 
 def tests_in(source: str) -> str:
     """Its test items, and the assertions in its documentation."""
-    return "\n".join([*_test_items(source), *_DOC_ASSERTION.findall(source)])
+    nested = _items(_NESTED, with_tests_of("", source))
+    return "\n".join([*_items(_TOP_LEVEL, source), *nested, *_DOC_ASSERTION.findall(source)])
 
 
 def with_tests_of(other: str, source: str) -> str:
-    """An item that both have stays where it is, since a macro must come before its use."""
-    wanted, present = _test_items(other), _test_items(source)
+    """Exchanges the top-level items. One that both have stays in place, since a macro must come before its use."""
+    wanted, present = _items(_TOP_LEVEL, other), _items(_TOP_LEVEL, source)
     for item in present:
         if item not in wanted:
             source = source.replace(item, "", 1)
     return "\n".join([source, *(item for item in wanted if item not in present), ""])
 
 
-def _test_items(source: str) -> list[str]:
-    """The top-level items that only a test build has, each with its attributes."""
+def _items(marker: re.Pattern[str], source: str) -> list[str]:
+    """Each with its attributes."""
     items, end = [], 0
-    while found := _MARKED.search(source, end):
+    while found := marker.search(source, end):
         end = _end_of_item(source, found.start())
         items.append(source[found.start() : end])
     return items
