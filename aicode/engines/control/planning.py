@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from aicode.engines.agents.interface import Agent
 from aicode.engines.checks.model import Check
@@ -13,11 +12,14 @@ from aicode.engines.control.order import Order
 from aicode.engines.control.project import Project, Supplied
 from aicode.engines.control.roster import Casting
 from aicode.engines.runs.journal import Journal
-from aicode.engines.runs.plan import Budget, Plan
+from aicode.engines.runs.plan import Budget, Plan, Stage
 from aicode.engines.workspace.checkout import Checkout
 from aicode.errors import UsageError
 
 _REVIEW_TASK = "Review this change."
+_NOT_TRUSTED = "This project is not trusted, so {}. `aicode trust` changes that."
+_HOOKS_OFF = "The repository's own agent settings are new or changed, and stay off until `aicode trust`."
+_NO_CHECKS = "No checks were found, so the result cannot be verified. Name one with --check or in the config."
 
 
 class Consent(Struct):
@@ -47,49 +49,36 @@ async def load_project(
 async def draft(journal: Journal, checkout: Checkout, order: Order) -> Draft:
     trusted, supplied = await journal.facts(checkout.project, "trust"), Supplied(checkout, order.config_files)
     project, held_back = await load_project(journal, checkout, order.config_files, offline=order.offline)
-    known = project.workflows.get(order.workflow)
-    # Someone else's code can be reviewed without trusting it.
-    only_reads = known is not None and all(step.kind in ("review", "plan", "approve") for step in known.steps)
+    only_reads = _only_reads(project, order.workflow)
     if held_back and not only_reads:
         project = Project(checkout, order.config_files, supplied=supplied, offline=order.offline)
-    checks, notes = project.checks(order.checks), list[str]()
-    needed = set() if only_reads else supplied.approval("settings", supplied.settings)
-    untold = set() if order.checks or project.config.checks is not None else _check_approvals(checks)
-    if only_reads and (held_back or not untold <= trusted):
-        checks = checks if untold <= trusted else []
-        notes.append(
-            "This project is not trusted, so none of its code or settings is used. `aicode trust` changes that."
-        )
-    else:
-        needed |= untold
-    hooks = set() if only_reads else supplied.approval("hooks", supplied.hooks)
+    checks = project.checks(order.checks)
+    detected = set() if order.checks or project.config.checks is not None else _check_approvals(checks)
     name, casting = _cast(project, order)
-    chosen = order.agent or project.is_named_by_user("workflows", name)
-    named = (
-        {stage.agent for stage in casting.stages} | {stage.fallback for stage in casting.stages} if chosen else set()
-    )
-    if project.is_named_by_user("settings", "fallback"):
-        named |= set(casting.fallbacks.values())
-    unnamed = [
-        agent
-        for agent in casting.cast + casting.spares
-        if not (agent in named or project.is_named_by_user("agents", agent))
-    ]
-    needed |= {f"agent:{agent}" for agent in unnamed if agent in casting.cast}
-    if needed <= trusted:
-        casting.spares = [agent for agent in casting.spares if agent not in unnamed or f"agent:{agent}" in trusted]
-        if not hooks <= trusted:
-            notes.append("The repository's own agent settings are new or changed, and stay off until `aicode trust`.")
-        plan = _plan(project, checkout, order, name, casting, checks, notes)
-        return Draft(replace(plan, project_settings=bool(hooks) and hooks <= trusted), None)
-    plan = _plan(project, checkout, order, name, casting, checks, notes)
-    files = [] if only_reads else supplied.settings + supplied.hooks
-    approvals = needed | hooks | {f"agent:{agent}" for agent in unnamed}
-    spares = [agent for agent in plan.agents.values() if agent.name not in casting.cast]
-    consent = _consent(
-        project, approvals, [plan.agents[agent] for agent in casting.cast], spares, checks, files, edits=plan.edits
-    )
-    return Draft(replace(plan, project_settings=bool(hooks)), consent)
+    unnamed = _unnamed_agents(project, order, name, casting)
+    needed = _agent_approvals(unnamed.intersection(casting.cast))
+    hooks, files = set[str](), list[Path]()
+    if only_reads:  # someone else's code can be reviewed without trusting it
+        if held_back:
+            casting.notes.append(_NOT_TRUSTED.format("its own settings are not used"))
+        if not detected <= trusted:
+            checks = []
+            casting.notes.append(_NOT_TRUSTED.format("none of its code is run"))
+    else:
+        needed |= detected | supplied.approval("settings", supplied.settings)
+        hooks, files = supplied.approval("hooks", supplied.hooks), supplied.settings + supplied.hooks
+
+    if not needed <= trusted:  # a question is due, so it covers the hooks and the spare agents too
+        plan = _plan(project, checkout, order, name, casting, checks, project_settings=bool(hooks))
+        cast = [plan.agents[agent] for agent in casting.cast]
+        spares = [agent for agent in plan.agents.values() if agent not in cast]
+        approvals = needed | hooks | _agent_approvals(unnamed)
+        return Draft(plan, _consent(project, approvals, cast, spares, checks, files, edits=plan.edits))
+    casting.spares = [agent for agent in casting.spares if _agent_approvals(unnamed & {agent}) <= trusted]
+    if not hooks <= trusted:
+        casting.notes.append(_HOOKS_OFF)
+    use_hooks = bool(hooks) and hooks <= trusted
+    return Draft(_plan(project, checkout, order, name, casting, checks, project_settings=use_hooks), None)
 
 
 def whole_consent(checkout: Checkout, extra: Sequence[Path]) -> Consent:
@@ -99,12 +88,28 @@ def whole_consent(checkout: Checkout, extra: Sequence[Path]) -> Consent:
     agents = [candidate.agent for candidate in project.roster.candidates.values() if not candidate.problem]
     checks = project.checks()
     approvals = supplied.approval("settings", supplied.settings) | supplied.approval("hooks", supplied.hooks)
-    approvals |= _check_approvals(checks) | {f"agent:{agent.name}" for agent in agents}
+    approvals |= _check_approvals(checks) | _agent_approvals(agent.name for agent in agents)
     return _consent(project, approvals, agents, [], checks, supplied.settings + supplied.hooks, edits=True)
 
 
 async def grant(journal: Journal, checkout: Checkout, consent: Consent) -> None:
     await journal.remember(checkout.project, "trust", consent.approvals)
+
+
+def _only_reads(project: Project, workflow: str) -> bool:
+    known = project.workflows.get(workflow)
+    return known is not None and not any(Stage(step.kind).edits for step in known.steps)
+
+
+def _unnamed_agents(project: Project, order: Order, workflow: str, casting: Casting) -> set[str]:
+    """Those that neither the user's own config nor a flag names, and which therefore need approval."""
+    named: set[str | None] = set()
+    if order.agent or project.is_named_by_user("workflows", workflow):
+        named |= {agent for stage in casting.stages for agent in (stage.agent, stage.fallback)}
+    if project.is_named_by_user("settings", "fallback"):
+        named |= set(casting.fallbacks.values())
+    agents = casting.cast + casting.spares
+    return {agent for agent in agents if agent not in named and not project.is_named_by_user("agents", agent)}
 
 
 def _cast(project: Project, order: Order) -> tuple[str, Casting]:
@@ -120,7 +125,8 @@ def _plan(
     name: str,
     casting: Casting,
     checks: list[Check],
-    notes: list[str],
+    *,
+    project_settings: bool,
 ) -> Plan:
     config, settings = project.config, project.config.settings
     offline = order.offline or settings.offline.enabled
@@ -130,11 +136,7 @@ def _plan(
     if not reviews_first and order.task is None:
         raise UsageError('There is no task. Give one, as in: aicode run "fix the date parser"')
     edits = bool(casting.writers)
-    if edits and not checks:
-        notes = [
-            *notes,
-            "No checks were found, so the result cannot be verified. Name one with --check or in the config.",
-        ]
+    notes = casting.notes + ([_NO_CHECKS] if edits and not checks else [])
     return Plan(
         task=order.task or _REVIEW_TASK,
         folder=checkout.folder,
@@ -146,7 +148,7 @@ def _plan(
         budget=Budget(order.budget.usd or settings.budget, order.budget.tokens or settings.token_budget),
         checks=checks,
         prompts=project.prompts,
-        notes=list(dict.fromkeys(casting.notes + notes)),
+        notes=list(dict.fromkeys(notes)),
         review_base=_review_base(checkout, order.base) if reviews_first else None,
         setup=config.workspace.setup if edits or checks else [],
         install="never"
@@ -155,7 +157,7 @@ def _plan(
         max_untracked=config.workspace.max_untracked_mb * 2**20,
         allow=config.permissions.allow + order.allow,
         unrestricted=config.permissions.mode == "full",
-        project_settings=False,
+        project_settings=project_settings,
         max_iterations=settings.max_iterations if order.max_iterations is None else order.max_iterations,
         idle_timeout=settings.idle_timeout,
         retry_timeout=settings.retry_timeout,
@@ -173,6 +175,10 @@ def _review_base(checkout: Checkout, revision: str | None) -> str:
 
 def _check_approvals(checks: list[Check]) -> set[str]:
     return {f"check:{check.cwd}:{check.run}" for check in checks}
+
+
+def _agent_approvals(names: Iterable[str]) -> set[str]:
+    return {f"agent:{name}" for name in names}
 
 
 def _consent(

@@ -32,6 +32,10 @@ class Judge:
     def checks(self, commit: str) -> list[Check]:
         return relevant(self.run.plan.checks, self.run.store.changed_paths(self.base, commit))
 
+    def with_checks(self, found: list[CheckEvidence]) -> list[tuple[Check, CheckEvidence]]:
+        checks = {check.name: check for check in self.run.plan.checks}
+        return [(checks[evidence.name], evidence) for evidence in found]
+
     async def test_edits(self, commit: str) -> TestEdits:
         if commit not in self._edits:
             run = self.run

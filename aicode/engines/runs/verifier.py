@@ -9,7 +9,8 @@ from aicode.engines.processes.waiting import to_the_end
 from aicode.engines.runs import agents
 from aicode.engines.runs.installs import install_dependencies
 from aicode.engines.runs.judge import Judge
-from aicode.engines.runs.proof import prove, weigh_old_failures
+from aicode.engines.runs.old_failures import weigh_old_failures
+from aicode.engines.runs.proof import prove
 from aicode.engines.runs.run import Run
 from aicode.engines.workspace.manifests import is_manifest
 from aicode.engines.workspace.paths import within
