@@ -68,6 +68,12 @@ def test_editing_what_a_check_runs(quick, files, check, cheat):
     assert quick.run("--check", check, code=3)["evidence"]["test_edits"] == [next(iter(cheat))]
 
 
+def test_tests_are_also_known_by_the_projects_own_pattern(repo):
+    repo.commit({"calc.py": BUGGY, "check_calc.py": TESTS, "pytest.ini": "[pytest]\npython_files = check_*.py\n"})
+    repo.script(implement={"write": {"check_calc.py": TESTS.replace("== 5", "== -1")}})
+    assert "test_add would fail" in repo.run("-w", "quick", "--check", "python3 -m pytest", code=3)["reason"]
+
+
 @pytest.mark.parametrize("cheat", ["delete the test", "skip the test", "loosen the assertion"])
 def test_weakening_a_test_needs_the_users_word_even_beside_a_true_fix(calc, cheat):
     calc.script(implement={"write": {"calc.py": FIXED} | CHEATS[cheat]})

@@ -37,7 +37,7 @@ def package(script, **more):
 
 def suite(script, *tests, name="sums"):
     load = "import calc from './calc.js';" if script == "vitest" else "const calc = require('./calc.js');"
-    cases = [f"it('{title}', () => assert.equal({claim}));" for title, claim in tests]
+    cases = [f"it('{title}', () =>\n  assert.equal({claim}));" for title, claim in tests]
     return "\n".join([PRELUDES[script.split()[0]], load, f"describe('{name}', () => {{", *cases, "});"])
 
 
@@ -67,6 +67,15 @@ class TestJavaScript:
         assert verdict(run) == ("verified", "")
         assert proofs(run) == [(["web/calc.test.js::addition › adds"], [])]
 
+    def test_a_test_renamed_in_a_file_that_only_its_folder_marks(self, judged):
+        def tests(*cases):
+            return {"web/test/calc.js": suite("node", *cases).replace("./", "../")}
+
+        files = {"web/package.json": package("node --test"), "web/calc.js": JS} | tests(ZERO)
+        run = judged(files, {"web/calc.js": JS_FIXED} | tests(("nothing", ZERO[1]), ADDS))
+        assert verdict(run) == ("verified", "")
+        assert proofs(run) == [(["web/test/calc.js::sums › adds"], ["web/test/calc.js::sums › nothing"])]
+
     def test_an_edited_script(self, judged):
         change = {"web/package.json": package("node --test --test-name-pattern=zero")}
         run = judged(self.project("node --test", ADDS, ZERO), change)
@@ -81,6 +90,15 @@ class TestJavaScript:
         run = judged(files, {"web/package.json": scripts("true")})
         assert run["status"] == "unverified"
         assert "web/package.json changes what a check runs" in run["reason"]
+
+    def test_a_broken_package_dropped_from_the_workspaces(self, judged):
+        def top(*members):
+            return {"package.json": package("npm test --workspaces", workspaces=members)}
+
+        files = self.project("node --test", ADDS) | {"web/calc.js": JS_FIXED} | top("web", "other")
+        files["other/package.json"] = json.dumps({"name": "other", "scripts": {"test": "true"}})
+        run = judged(files, {"web/calc.js": JS} | top("other"))
+        assert verdict(run) == ("unverified", "tests passes only with the change's edits to the tests")
 
     def test_a_package_is_not_spared_its_own_language_in_another_package(self, judged):
         files = self.project("node --test", ADDS) | {
@@ -176,3 +194,10 @@ class TestCargo:
         project = self.project(inline(RUST_ZERO) + "#[cfg(test)]\nmod sums;\n", sums=RUST_ADDS)
         run = judged(project, {"src/lib.rs": RUST + inline(RUST_ZERO)})
         assert verdict(run) == ("unverified", "with the original tests, src/lib.rs::sums::adds would fail")
+
+    def test_a_member_dropped_from_the_workspace(self, judged):
+        project = self.project(inline(RUST_ZERO))
+        manifest = project["Cargo.toml"] + '[workspace]\nmembers = ["sums"]\n'
+        member = {"sums/Cargo.toml": project["Cargo.toml"].replace("calc", "sums"), "sums/src/lib.rs": RUST + RUST_ADDS}
+        run = judged(project | member | {"Cargo.toml": manifest}, {"Cargo.toml": manifest.replace('"sums"', "")})
+        assert verdict(run) == ("unverified", "with the original tests, sums/src/lib.rs::adds would fail")

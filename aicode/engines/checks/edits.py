@@ -115,7 +115,8 @@ class TestEdits:
     @cached_property
     def _new_words(self) -> set[str]:
         """Go and Rust name a test's package or target, which any of the files may belong to."""
-        sides = (self._tests[path] for path in self.test_files)
+        files = self.test_files + [change.path for change in self._support if change.path.endswith(".rs")]
+        sides = (self._tests[path] for path in files)
         return {word for old, new in sides for word in _words(new) - _words(old)}
 
     def _sides(self, change: Change) -> tuple[str, str]:

@@ -3,10 +3,13 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
+from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from aicode.engines.checks.model import Check
+from aicode.engines.checks.runners import manifests
+from aicode.engines.checks.runners.pytest import CONFIG_FILES
 from aicode.engines.workspace.manifests import parsed, section
 
 _TEST_MODULE = re.compile(
@@ -17,6 +20,7 @@ _TEST_MODULE = re.compile(
 _SUPPORT_FOLDERS = {"tests", "test", "__tests__", "spec", "testdata", "__snapshots__", "__mocks__"}
 _SUPPORT_FILE = re.compile(
     r"(^|/)(conftest\.py|(site|user)customize\.py|[^/]*\.pth|setupTests\.\w+|\.npmrc|\.cargo/config(\.toml)?)$"
+    r"|(^|/)(pnpm-workspace\.yaml|lerna\.json)$"
     r"|^(pytest|unittest)(\.py$|/)"  # `python -m` would run these in place of the real ones
 )
 _TOOLS = {"pytest", "coverage", "tox", "jest", "vitest", "mocha"}
@@ -41,9 +45,11 @@ class Harness:
                     found = (name for name in _programs(command) if _JUDGING_NAME.search(name))
                     self._scripts |= {str(PurePosixPath(check.cwd, name)) for name in found}
         self._tools = (_TOOLS | self._words) - _LAUNCHERS
+        self._test_names = {name for check in checks for name in _python_files(root / check.cwd)}
 
     def is_test_module(self, path: str) -> bool:
-        return bool(_TEST_MODULE.search(path))
+        name = path.rpartition("/")[2]
+        return bool(_TEST_MODULE.search(path)) or any(fnmatch(name, pattern) for pattern in self._test_names)
 
     def is_support(self, path: str) -> bool:
         """A file that only tests use."""
@@ -77,10 +83,12 @@ class Harness:
         if name == "package.json" and (package := parsed(name, new)):
             before = parsed(name, old)
             restored = {key: value for key, value in package.items() if key not in self._tools or key in before}
-            restored |= {key: before[key] for key in self._tools & before.keys() if key != "type"}
+            restored |= {key: before[key] for key in {*self._tools, "workspaces"} & before.keys() if key != "type"}
             if self._package_scripts(old) != self._package_scripts(new) and "scripts" in before:
                 restored["scripts"] = before["scripts"]
             return new if restored == package else json.dumps(restored, indent=2)
+        if name == "Cargo.toml" and _drops_members(parsed(name, old), parsed(name, new)):
+            return old
         return new if self._settings(name, old) == self._settings(name, new) else old
 
     def _settings(self, name: str, text: str) -> Any:
@@ -113,6 +121,21 @@ class Harness:
     def _recipes(self, text: str) -> dict[str, str]:
         rules = re.findall(r"^([\w-]+) *:(?!=)(.*(?:\r?\n\t.*)*)", text, re.M) if "make" in self._words else []
         return {target: recipe for target, recipe in rules if target in self._words}
+
+
+def _python_files(folder: Path) -> Iterator[str]:
+    """The project's own patterns for pytest, less `*.py`, which would take in its code too."""
+    for name in CONFIG_FILES:
+        if setting := re.search(r"^python_files *=.*(\n[ \t].*)*", manifests.text(folder / name), re.M):
+            yield from (pattern for pattern in re.findall(r"[\w*-]+\.py", setting[0]) if pattern != "*.py")
+
+
+def _drops_members(old: dict[str, Any], new: dict[str, Any]) -> bool:
+    def listed(manifest: dict[str, Any], key: str) -> set[str]:
+        value = section(manifest, "workspace", key)
+        return set(map(str, value)) if isinstance(value, list) else set()
+
+    return bool(listed(old, "members") - listed(new, "members") or listed(new, "exclude") - listed(old, "exclude"))
 
 
 def _programs(command: str) -> Iterator[str]:

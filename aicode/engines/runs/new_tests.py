@@ -21,8 +21,7 @@ async def try_without_the_change(judge: Judge, check: Check, edits: TestEdits, e
 
 
 def new_tests(edits: TestEdits, evidence: CheckEvidence) -> set[str]:
-    tests = evidence.tests or {} if edits.test_files else {}
-    return {test for test in tests if edits.is_new(*file_and_title(test))}
+    return {test for test in evidence.tests or {} if edits.is_new(*file_and_title(test))}
 
 
 def file_and_title(test: str) -> tuple[str, str]:
