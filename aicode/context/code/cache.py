@@ -72,7 +72,7 @@ class Cache:
             return Scan(len(listing.files))
         # A first scan has nothing to lose to a power cut, and much to write.
         db.execute(f"PRAGMA synchronous = {'NORMAL' if stored else 'OFF'}")
-        with database.transaction(db):
+        with database.transaction(db, waiting=lambda: progress and progress("Waiting for another scan", 0, 0)):
             stored, files = _stamps(db), listing.files  # another scan may have done the work meanwhile
             if most_files is not None:
                 put_off = set(sorted(files.keys() - stored.keys())[most_files:])

@@ -3,7 +3,7 @@
 import fcntl
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -68,7 +68,9 @@ def discard(path: Path) -> None:
 
 
 @contextmanager
-def transaction(db: sqlite3.Connection, *, keep: bool = True) -> Iterator[None]:
+def transaction(
+    db: sqlite3.Connection, *, keep: bool = True, waiting: Callable[[], object] = lambda: None
+) -> Iterator[None]:
     """Writers take turns, and readers see all of a scan or none of it."""
     while not db.in_transaction:
         try:
@@ -76,6 +78,7 @@ def transaction(db: sqlite3.Connection, *, keep: bool = True) -> Iterator[None]:
         except sqlite3.OperationalError as error:  # waiting in short turns lets Ctrl-C through
             if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
                 raise
+            waiting()
     try:
         yield
         if keep:

@@ -43,6 +43,10 @@ class CodeGraph:
         """Raises `UsageError` if there is none, and `Ambiguous`, with the candidates, if there are several."""
         return self._cache.ask(lambda db: nodes.find(db, name))
 
+    def current(self, node: Node) -> Node | None:
+        """A node from before a refresh, as it is now. None if it has gone."""
+        return self._cache.ask(lambda db: nodes.current(db, node))
+
     def search(self, text: str, *, kinds: Sequence[str] = (), limit: int = 20) -> list[Node]:
         return self._cache.ask(lambda db: nodes.search(db, text, kinds, limit))
 

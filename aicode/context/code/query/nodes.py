@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from aicode.context.code.database import TEXTS
-from aicode.context.code.model import FILE_OF, Link, Node, Page
+from aicode.context.code.model import FILE_OF, Link, Node, Page, numbers_of
 from aicode.context.search.fulltext import any_of
 from aicode.errors import UsageError
 from aicode.text import plain
@@ -43,6 +43,12 @@ def numbered(db: sqlite3.Connection, numbers: Iterable[int]) -> dict[int, Node]:
         node.number: node
         for node in select(db, f"n.number {IN_LIST} ORDER BY f.path, n.line, n.name", as_list(numbers))
     }
+
+
+def current(db: sqlite3.Connection, node: Node) -> Node | None:
+    file = db.execute("SELECT number FROM files WHERE path = ?", [node.file]).fetchone()
+    found = select(db, "n.number BETWEEN ? AND ? AND n.name = ?", *numbers_of(file[0]), node.name) if file else []
+    return min(found, key=lambda each: each.number != node.number, default=None)
 
 
 def find(db: sqlite3.Connection, name: str) -> Node:
