@@ -48,6 +48,11 @@ class Program:
                 return 1000 * (arrived - self._since)
         raise TimeoutError(f"{text!r} never showed:\n{self._text()}")
 
+    def ms_until_exit(self) -> float:
+        """From the last key."""
+        self._child.expect(pexpect.EOF, timeout=60)
+        return 1000 * (perf_counter() - self._since)
+
     def watch(self, seconds: float) -> tuple[float, float]:
         """The percentage of a core that it uses, and the bytes a second that it writes."""
         cpu, written, deadline = sum(self._process.cpu_times()[:2]), self._bytes_read, perf_counter() + seconds

@@ -82,8 +82,21 @@ async def photograph(project: Project) -> None:
         save(user, IMAGES / "review.png")
 
 
+async def photograph_graph(project: Project) -> None:
+    """Of aicode's own source."""
+    source = IMAGES.parents[1]
+    project.write({str(file.relative_to(source)): file.read_bytes() for file in source.glob("aicode/**/*.py")})
+    async with using(project, (116, 30)) as user:
+        await user.press("ctrl+g")
+        await user.sees("Pointing to it")
+        await user.type("/WorkflowScreen.reload\n/read_dossier\nhj")
+        await user.settle()
+        save(user, IMAGES / "explorer.png")
+
+
 if __name__ == "__main__":
     IMAGES.mkdir(exist_ok=True)
     with scratch_project() as scene:
         act_out(scene)
         asyncio.run(photograph(scene))
+        asyncio.run(photograph_graph(scene))

@@ -15,7 +15,7 @@ from aicode.screens.workflow.screen import WorkflowScreen
 from aicode.themes.choice import chosen_theme
 from aicode.themes.palettes import THEMES
 
-_STYLESHEETS = ["common", "dialogs", "workflow/screen", "review/screen"]
+_STYLESHEETS = ["common", "dialogs", "workflow/screen", "review/screen", "explorer/screen"]
 
 
 class Aicode(App[None], inherit_bindings=False):

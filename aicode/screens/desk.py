@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Coroutine, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -41,6 +41,9 @@ class Desk:
         """An errand outlives the screen that sent it."""
         self.errands[name] = asyncio.create_task(work)
         self.errands[name].add_done_callback(lambda _: self.errands.pop(name))
+
+    def on_close(self, close: Callable[[], Awaitable[None]]) -> None:
+        self._resources.push_async_callback(close)
 
     @property
     def unsent(self) -> list[str]:

@@ -1,18 +1,17 @@
 """The actions that change a run's course."""
 
 import re
-import sys
 
 from aicode.engines.control import steering, visiting
 from aicode.engines.control.board import Dossier
 from aicode.engines.runs.costs import total
 from aicode.engines.runs.plan import Budget
 from aicode.engines.runs.state import LIVE
-from aicode.errors import AicodeError
 from aicode.screens import obstacles
 from aicode.screens.dialogs import Confirm, Write
+from aicode.screens.handover import hand_over
 from aicode.screens.run_view import RunActions, because
-from aicode.text import plain, visible
+from aicode.text import visible
 from aicode.widgets.ink import Paragraph, mark
 from aicode.widgets.offers import offer
 
@@ -111,13 +110,6 @@ class Steering(RunActions):
         await self._visit(shell=True)
 
     async def _visit(self, *, shell: bool) -> None:
-        run_id, failure = self.run.state.id, None
+        run_id = self.run.state.id
         async with visiting.visit(await self.desk.journal(), run_id, shell=shell) as visit:
-            with self.view.app.suspend():
-                sys.stdout.write(plain(f"Opening {visit.what} in {visit.cwd}. Leave it to go back to aicode.\n"))
-                try:
-                    visit.enter()
-                except OSError as error:  # if it left `suspend`, the app would never get its terminal back
-                    failure = AicodeError(f"Cannot start {visit.argv[0]}: {error.strerror}.")
-        if failure:
-            raise failure
+            hand_over(self.view.app, visit)

@@ -55,11 +55,11 @@ class View(KeyedScreen[None]):
 
     def carry_out(self, offer: Offer) -> None:
         async def errand() -> None:
-            with self._acting():
+            with self.acting():
                 await cast(Awaitable[None], offer.do())
 
         if not iscoroutinefunction(offer.do):
-            with self._acting():
+            with self.acting():
                 offer.do()
         elif offer.action.name in self.desk.errands:
             self.tell("That is already under way.")
@@ -67,7 +67,7 @@ class View(KeyedScreen[None]):
             self.desk.send_on_errand(offer.action.name, errand())
 
     @contextmanager
-    def _acting(self) -> Iterator[None]:
+    def acting(self) -> Iterator[None]:
         try:
             yield
         except Exception as error:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from textual.binding import Binding, BindingType
-from textual.keys import key_to_character
+from textual.keys import REPLACED_KEYS, key_to_character
 
 
 class Action(NamedTuple):
@@ -51,19 +51,28 @@ GROUPS = {
     "Diff": [
         Action("comment", "c", "Comment", "Comment on this line, or edit its comment"),
         Action("send", "C", "Send", "Send all comments back as one follow-up"),
-        Action("mark", "space", "Mark", "Mark this file, to apply only the marked ones"),
+        Action("mark", "space", "Mark", "Mark a file to apply, or two nodes to see their path"),
         Action("split", "vertical_line", "Split", "Switch between unified and side by side"),
         Action("next_file", "J", "Next file", "Go to the next file"),
         Action("previous_file", "K", "Previous file", "Go to the previous file"),
         Action("next_remark", "f", "Finding", "Go to the next finding or comment"),
+    ],
+    "Graph": [
+        Action("explore", "E ctrl+g", "Graph", "Explore the code graph"),
+        Action("search", "slash", "Search", "Search the graph as you type"),
+        Action("earlier", "H backspace", "Back", "Go back along the trail"),
+        Action("later", "L", "Forward", "Go forward again"),
+        Action("filter", "F", "Filter", "Show only some kinds of edge and node"),
+        Action("edit", "e", "Edit", "Open $EDITOR at this line"),
+        Action("task_about", "t", "Task", "Begin a task about this symbol"),
     ],
     MOVING: [
         Action("enter", "enter", "Go in", "Start, confirm, or go into the selection"),
         Action("back", "escape", "Back", "Back out"),
         Action("down", "j down", "Down", "Down a line"),
         Action("up", "k up", "Up", "Up a line"),
-        Action("left", "h left", "Left", "Scroll long lines left"),
-        Action("right", "l right", "Right", "Scroll long lines right"),
+        Action("left", "h left", "Left", "Left along a long line, or to what points to a node"),
+        Action("right", "l right", "Right", "Right along a long line, or to what a node points to"),
         Action("page_down", "pagedown ctrl+d", "Page down", "Down a page"),
         Action("page_up", "pageup ctrl+u", "Page up", "Up a page"),
         Action("top", "g home", "Top", "To the top"),
@@ -73,7 +82,7 @@ GROUPS = {
         Action("previous_panel", "shift+tab", "Previous panel", "Go to the previous panel"),
     ],
     "View": [
-        Action("next_tab", "right_square_bracket", "Next tab", "Show the next tab, or the next step's diff"),
+        Action("next_tab", "right_square_bracket", "Next tab", "Show the next tab or list, or the next step's diff"),
         Action("previous_tab", "left_square_bracket", "Previous tab", "Show the previous one"),
         Action("zoom", "plus", "Enlarge", "Let this panel fill the screen, or put it back"),
         Action("theme", "T", "Theme", "Pick a theme"),
@@ -102,7 +111,7 @@ def key_of(name: str) -> str:
 
 def text_of(key: str) -> str:
     """What the key types, if anything."""
-    character = "+" if key == "plus" else key_to_character(key) or ""  # Textual cannot map that name back
+    character = key_to_character(REPLACED_KEYS.get(key, key)) or ""  # it does not know its own short names
     return character if character.isprintable() else ""
 
 

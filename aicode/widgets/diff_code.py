@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from aicode.engines.reports.patches import DiffLine, FileDiff
 from aicode.widgets.diff_rows import Code
-from aicode.widgets.ink import Span, fit, flat
+from aicode.widgets.ink import Span, cut, fit, flat
 from aicode.widgets.syntax import highlight
 
 if TYPE_CHECKING:
@@ -38,12 +38,12 @@ class Pen(NamedTuple):
         fill, text = tint and f"on {tint}", _shown(line, self.shift + width)
         spans = [(part, f"{style} {fill}") for part, style in highlight(self.lexer, text)]
         start, end = _difference(text, _shown(twin, self.shift + width)) if twin else (0, 0)
-        word = [(part, f"{style} on {tint}-word") for part, style in _cut(spans, start, end)]
-        spans = [*_cut(spans, 0, start), *word, *_cut(spans, end, len(text))]
+        word = [(part, f"{style} on {tint}-word") for part, style in cut(spans, start, end)]
+        spans = [*cut(spans, 0, start), *word, *cut(spans, end, len(text))]
         spans += [("^M", f"$muted {fill}")] if tint and line.text.endswith("\r") else []
         gutter = "".join(f"{number or '':>{self.digits}} " for number in numbers)
         sign = f"{line.sign}{'…' if self.shift else ' '}", f"{colour} {fill}"
-        code = _cut(spans, self.shift, self.shift + width)
+        code = cut(spans, self.shift, self.shift + width)
         return fit([(gutter, f"$muted on {self.behind_numbers}"), sign, *code], width, fill)
 
 
@@ -69,12 +69,3 @@ def _difference(text: str, other: str) -> tuple[int, int]:
 
 def _shared(text: str, other: str) -> int:
     return next((n for n, (a, b) in enumerate(zip(text, other, strict=False)) if a != b), min(len(text), len(other)))
-
-
-def _cut(spans: list[Span], start: int, end: int) -> list[Span]:
-    kept, at = [], 0
-    for text, style in spans:
-        if part := text[max(0, start - at) : max(0, end - at)]:
-            kept.append((part, style))
-        at += len(text)
-    return kept

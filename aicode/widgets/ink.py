@@ -69,6 +69,22 @@ def fit(spans: Sequence[Span], width: int, fill: str = "") -> list[Span]:
     return kept
 
 
+def cut(spans: list[Span], start: int, end: int) -> list[Span]:
+    kept, at = [], 0
+    for text, style in spans:
+        if part := text[max(0, start - at) : max(0, end - at)]:
+            kept.append((part, style))
+        at += len(text)
+    return kept
+
+
+def tail(text: str, width: int) -> str:
+    """At most `width` cells, from the end, which says the most of a path or a dotted name."""
+    if cell_len(text := flat(text)) <= width:
+        return text
+    return "…" + set_cell_size(text[::-1], width - 1)[::-1] if width > 0 else ""
+
+
 def content(spans: Iterable[Span]) -> Content:
     return Content.assemble(*((flat(text), style) for text, style in spans))
 

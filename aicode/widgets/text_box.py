@@ -57,6 +57,11 @@ class TextBox(TextArea):
         # Most terminals send each line break of a paste as a carriage return.
         self._type(self._stand_in(event.text if "\n" in event.text else event.text.replace("\r", "\n")))
 
+    def add(self, text: str) -> None:
+        """On a line of its own, after what is there."""
+        self.move_cursor(self.document.end)
+        self._type(("\n" if self.text.strip() else "") + text)
+
     def _type(self, text: str) -> None:
         self.replace(text, *self.selection, maintain_selection_offset=False)
 

@@ -26,3 +26,19 @@ def test_a_task_outlives_the_app_and_is_then_edited_in_a_shell_and_applied(quick
         terminal.press("a")
         terminal.wait_for("Applied calc.py, note.txt")
     assert (quick.read("calc.py"), quick.read("note.txt")) == (FIXED, "mine\n")
+
+
+def test_the_editor_gets_the_line_and_a_harmless_name_and_the_graph_follows_its_edit(quick, tmp_path, monkeypatch):
+    name, editor = "-c $(touch x); a.py", tmp_path / "my editor"
+    quick.write({name: "\n\ndef target():\n    pass\n"})
+    editor.write_text('printf "%s\\n" "$@" > ../arguments; printf "def newcomer():\\n    target()\\n" >> "$2"\n')
+    monkeypatch.setenv("EDITOR", f"sh '{editor}'")
+    with Terminal(tmp_path) as terminal:
+        terminal.open(quick.root).wait_for("What should be done?")
+        terminal.press("C-g")
+        terminal.wait_for("pick from a list")
+        terminal.type("/target\re")
+        terminal.wait_for("newcomer")
+        terminal.press("q")
+        terminal.wait_for("exited with 0")
+    assert (tmp_path / "arguments").read_text().splitlines() == ["+3", str(quick.root / name)]

@@ -30,6 +30,10 @@ async def test_every_action_of_the_table_is_offered_somewhere(quick):
     quick.run("-w", "quick")
     async with using(quick) as user:
         offered = set(user.app.screen.offers())
+        await user.press("ctrl+g")
+        await user.sees("1 Graph")
+        offered |= set(user.app.screen.offers())
+        await user.press("escape")
         await user.select_run()
         await user.press("v")
         await user.sees("return a + b")

@@ -9,6 +9,7 @@ from aicode.app.application import Aicode
 from aicode.engines.runs.journal import open_journal
 from aicode.engines.workspace.checkout import Checkout
 from tests.app.driving import User
+from tests.app.shop import SHOP
 from tests.support.project import FIX, findings
 
 PLUGIN_VARIABLES = {name: value for name, value in os.environ.items() if name.startswith("TEXTUAL_SNAPSHOT")}
@@ -54,3 +55,17 @@ def test_picture(finished, snap_compare, size, theme, keys):
 
     os.environ.update(PLUGIN_VARIABLES)  # the scratch environment has none of them
     assert snap_compare(Aicode(Checkout.around(finished.root)), terminal_size=size, run_before=arrange)
+
+
+def test_explorer(quick, snap_compare):
+    async def arrange(pilot):
+        user = User(pilot)
+        await user.press("ctrl+g")
+        await user.sees("Pointing to it")
+        await user.type("\nljlH")
+        await user.sees("1 ahead")
+        await user.settle()
+
+    quick.write(SHOP)
+    os.environ.update(PLUGIN_VARIABLES)
+    assert snap_compare(Aicode(Checkout.around(quick.root)), terminal_size=(80, 24), run_before=arrange)

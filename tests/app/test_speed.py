@@ -15,6 +15,7 @@ def test_nothing_heavy_is_imported_on_the_way_to_the_first_frame():
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert "textual" in modules
     assert not HEAVY & {module.partition(".")[0] for module in modules}
+    assert not [module for module in modules if module.startswith(("aicode.context.code", "aicode.screens.explorer"))]
 
 
 async def test_old_runs_are_read_when_the_cursor_nears_them_or_when_they_change(quick):

@@ -51,11 +51,12 @@ class WorkflowScreen(RunView):
 
     def hints(self) -> Mapping[str, str]:
         if self.panel is self.composer:
-            return {"enter": "Start", "newline": "", "workflow": "", "back": "Runs", "palette": ""}
+            return {"enter": "Start", "newline": "", "workflow": "", "back": "Runs", "palette": "", "explore": ""}
         moves = self.run_hints()
         first = {"review": ""} if "diff" in moves else {}
         own = {"prompt": "", "rewind": ""} if self._list is self.steps else {}
-        return own | first | dict(list(moves.items())[:4]) | {"task": "", "next_tab": "Tab"} | moves | {"quit": ""}
+        last = {"explore": "", "quit": ""}
+        return own | first | dict(list(moves.items())[:4]) | {"task": "", "next_tab": "Tab"} | moves | last
 
     @property
     def run(self) -> Dossier | None:
@@ -113,6 +114,19 @@ class WorkflowScreen(RunView):
     @offer("back")
     def back_out(self) -> None:
         self.go_to(self._list if self.panel is self.details else self.runs)
+
+    @offer("explore")
+    def explore(self) -> None:
+        from aicode.screens.explorer.screen import ExplorerScreen
+
+        if not self.app.is_screen_installed("explorer"):  # an installed screen keeps its place when it is left
+            self.app.install_screen(ExplorerScreen(self.desk, self._begin_task), "explorer")
+        self.app.push_screen("explorer")
+        self.app.get_screen("explorer", ExplorerScreen).rescan()
+
+    def _begin_task(self, text: str) -> None:
+        self.composer.box.add(text)
+        self.go_to(self.composer)
 
     @offer("review", unless=lambda screen: "" if screen.run else NO_RUN)
     def review(self) -> None:

@@ -1,0 +1,1 @@
+"""The graph explorer. What is particular to code is in `code.py`."""
