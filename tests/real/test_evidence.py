@@ -135,6 +135,11 @@ class TestGo:
         run = judged(self.project(Add="Add(2, 3) == 5"), {"calc_test.go": go_tests(Add="Add(2, 3) == -1")})
         assert verdict(run) == ("unverified", "with the original tests, calc::TestAdd would fail")
 
+    def test_a_new_module_that_hides_a_folders_tests(self, judged):
+        failing = {"sub/calc.go": GO, "sub/calc_test.go": go_tests(Add="Add(2, 3) == 5")}
+        run = judged(self.project(Zero="Add(1, 0) == 1") | failing, {"sub/go.mod": "module sub\n\ngo 1.18\n"})
+        assert verdict(run) == ("unverified", "with the original tests, calc/sub::TestAdd would fail")
+
     def test_a_stub_that_only_makes_the_tests_build(self, judged):
         stub = {"mul.go": "package calc\n\nfunc Mul(a, b int) int { return 0 }\n"}
         run = judged(self.project(Zero="Add(1, 0) == 1", Mul="Mul(2, 3) == 6"), stub)
@@ -166,6 +171,18 @@ class TestCargo:
         assert proofs(run) == [(["src/lib.rs::tests::adds"], [])]
         assert run["changed_files"] == ["src/lib.rs"]
         assert not (tmp_path / "the user's builds").exists()
+
+    def test_a_new_test_target_beside_a_new_dependency(self, judged):
+        start = self.project(inline(RUST_ZERO))
+        added = '[[test]]\nname = "adds"\npath = "tests/adds.rs"\n[dependencies]\nextra = { path = "extra" }\n'
+        change = {
+            "Cargo.toml": start["Cargo.toml"] + added,
+            "extra/Cargo.toml": '[package]\nname = "extra"\nversion = "0.1.0"\n',
+            "extra/src/lib.rs": "",
+            "src/lib.rs": f"pub use extra;\n{RUST_FIXED}{inline(RUST_ZERO)}",
+            "tests/adds.rs": RUST_ADDS.replace("crate::", "calc::"),
+        }
+        assert verdict(judged(start, change)) == ("verified", "")
 
     def test_a_new_module_with_its_tests_in_a_file(self, judged):
         change = {

@@ -28,6 +28,7 @@ _LAUNCHERS = {"npm", "pnpm", "yarn", "make", "go", "cargo", "node", "uv", "poetr
 _TOOL_CONFIG = re.compile(r"\.(\w+?)(rc|ignore)(\..*)?|\.?(\w+)\.(ini|toml|(config|setup|workspace)\..*)|\.(\w+)")
 _INTERPRETER = re.compile(r"(.*/)?(sh|bash|zsh|python[\d.]*|node|ruby|perl|env|exec|source|uv|run|\.)|-.*|\w+=.*|\$.*")
 _JUDGING_NAME = re.compile(r"test|check|verify|lint|\bci\b|\.(ba)?sh$", re.I)
+_CARGO_TEST = re.compile(r"^\[\[test\]\].*?(?=^\[|\Z)", re.M | re.S)
 _MAKEFILES = ("Makefile", "makefile", "GNUmakefile")
 
 
@@ -65,7 +66,9 @@ class Harness:
     def is_mixed(self, path: str) -> bool:
         """A file that may hold both the product's settings and the checks'."""
         name = path.rpartition("/")[2]
-        mixed = name in ("pyproject.toml", "setup.cfg", "package.json", "Cargo.toml") or name.startswith("vite.config.")
+        mixed = name in ("pyproject.toml", "setup.cfg", "package.json", "Cargo.toml", "go.mod") or name.startswith(
+            "vite.config."
+        )
         return mixed or path in self._scripts or (name in _MAKEFILES and "make" in self._words)
 
     def commands_in(self, path: str, text: str) -> Any:
@@ -87,8 +90,13 @@ class Harness:
             if self._package_scripts(old) != self._package_scripts(new) and "scripts" in before:
                 restored["scripts"] = before["scripts"]
             return new if restored == package else json.dumps(restored, indent=2)
-        if name == "Cargo.toml" and _drops_members(parsed(name, old), parsed(name, new)):
-            return old
+        if name == "go.mod":  # a new one takes its folder out of the module that `go test ./...` covers
+            return new if old else old
+        if name == "Cargo.toml":
+            if _drops_members(parsed(name, old), parsed(name, new)):
+                return old
+            if old and parsed(name, old).get("test") != parsed(name, new).get("test"):
+                new = "\n".join([_CARGO_TEST.sub("", new), *_CARGO_TEST.findall(old)])  # its dependencies stay
         return new if self._settings(name, old) == self._settings(name, new) else old
 
     def _settings(self, name: str, text: str) -> Any:
