@@ -13,8 +13,9 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-# A suite that was started in the background ignores Ctrl-C, and so would every program that it starts.
+# A suite that was started in the background ignores these, and so would every program that it starts.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 @pytest.fixture(scope="session")
