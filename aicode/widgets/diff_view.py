@@ -1,29 +1,21 @@
 """A diff of any size, all of its files in one scroll."""
 
-from __future__ import annotations
-
-import asyncio
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Sequence
 
 from textual.strip import Strip
 
 from aicode.engines.reports.comments import Place
 from aicode.engines.reports.patches import FileDiff
+from aicode.widgets.code_view import CodeView
 from aicode.widgets.cursor_view import CursorView
 from aicode.widgets.diff_code import Pen, status_of, tally
 from aicode.widgets.diff_rows import Aside, Code, Remark, Row, Title, lay_out
 from aicode.widgets.offers import offer
-from aicode.widgets.syntax import find_lexer
-
-if TYPE_CHECKING:
-    from pygments.lexer import Lexer
 
 _SPLIT_FROM = 140
-_SHIFT = 16
 
 
-class DiffView(CursorView):
+class DiffView(CursorView, CodeView):
     def __init__(self, *, id: str, classes: str = "") -> None:
         super().__init__(id=id, classes=classes)
         self.files: Sequence[FileDiff] = []
@@ -31,14 +23,13 @@ class DiffView(CursorView):
         self._remarks: Sequence[Remark] = []
         self._split: bool | None = None
         """None leaves it to the width."""
-        self._shift = self._digits = 0
+        self._digits = 0
         self._laid_out_at = 80
         """The width that it last had. While it is hidden it has none, and its rows are still needed."""
-        self._lexers: dict[str, Lexer | None] = {}
 
     def show(self, files: Sequence[FileDiff], remarks: Sequence[Remark] = ()) -> None:
         if files is not self.files:
-            self.rows, self.cursor, self._shift = [], 0, 0
+            self.rows, self.cursor, self.shift = [], 0, 0
             numbers = (max(line.old, line.new) for file in files for line in file.lines)
             self._digits = len(str(max(numbers, default=0)))
             self.scroll_to_row(0)
@@ -88,39 +79,17 @@ class DiffView(CursorView):
             case Aside(_, spans):
                 return self.paint([self.pointer(row), *spans], self.behind(row))
             case Code(file) as code:
-                pen = Pen(self._lexer(file.path), self._digits, self._shift, self.behind(row))
+                pen = Pen(self.lexer(file.path), self._digits, self.shift, self.behind(row))
                 spans = (pen.side_by_side if self.is_split else pen.unified)(code, self.width - 1)
                 return self.paint([self.pointer(row), *spans], self.behind(row))
 
-    def _lexer(self, path: str) -> Lexer | None:
-        """The code shows at once, and takes its colours when they are ready."""
-
-        async def load() -> None:
-            self._lexers[path] = await asyncio.to_thread(find_lexer, path)
-            self.refresh()
-
-        if path not in self._lexers:
-            self._lexers[path] = None
-            self.call_after_refresh(lambda: self.run_worker(load(), group="syntax", exit_on_error=False))
-        return self._lexers[path]
+    def code_in(self, rows: slice) -> Iterable[str]:
+        return (line.text for row in self.rows[rows] if isinstance(row, Code) for line in (row.line, row.twin) if line)
 
     @offer("split")
     def toggle_split(self) -> None:
         self._split = not self.is_split
         self._lay_out()
-
-    @offer("right")
-    def shift_right(self) -> None:
-        shown = self.rows[self.scroll_offset.y :][: self.size.height]
-        lines = (line for row in shown if isinstance(row, Code) for line in (row.line, row.twin) if line)
-        if any(len(line.text.expandtabs(4)) > self._shift + _SHIFT for line in lines):
-            self._shift += _SHIFT
-            self.refresh()
-
-    @offer("left")
-    def shift_left(self) -> None:
-        self._shift = max(0, self._shift - _SHIFT)
-        self.refresh()
 
     @offer("next_file")
     def next_file(self) -> None:

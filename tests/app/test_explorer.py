@@ -103,6 +103,16 @@ async def test_the_last_of_2000_callers_is_one_key_away(quick):
         await user.sees("▌caller_1999", "def caller_1999():")
 
 
+async def test_a_long_line_of_source_scrolls_sideways(quick):
+    quick.write({"long.py": f"def long():\n    return '{'-' * 50}end'\n"})
+    async with exploring(quick, (80, 24)) as user:
+        await user.type("/long\n3")
+        await user.sees("return '---")
+        assert "-end'" not in user.screen
+        await user.type("ll")
+        await user.sees("-end'")
+
+
 async def test_names_and_source_are_only_text(quick):
     quick.write({"[b]x[red].py": 'def odd():\n    return "[/tmp] \x1b]0;title\x07"\n'})
     async with exploring(quick) as user:

@@ -18,7 +18,7 @@ class _Closing(Exception):
 class Background:
     def __init__(self, graph: CodeGraph) -> None:
         self._graph, self._threads = graph, ThreadPoolExecutor(4)
-        self._is_closing = False
+        self._is_closing, self._one_scan = False, asyncio.Lock()
         self._progress = ""
 
     def ask(self, question: Callable[[], T]) -> asyncio.Future[T]:
@@ -26,14 +26,15 @@ class Background:
 
     async def scan(self, report: Callable[[str], None]) -> None:
         """One that ends at once reports nothing."""
-        self._progress = "Looking for changes"
-        scan = self.ask(lambda: self._graph.refresh(self._note))
-        try:
-            while not (await asyncio.wait([scan], timeout=_REPORT_SECONDS))[0]:
-                report(self._progress)
-            scan.result()
-        finally:
-            scan.cancel()
+        async with self._one_scan:
+            self._progress = "Looking for changes"
+            scan = self.ask(lambda: self._graph.refresh(self._note))
+            try:
+                while not (await asyncio.wait([scan], timeout=_REPORT_SECONDS))[0]:
+                    report(self._progress)
+                scan.result()
+            finally:
+                scan.cancel()
 
     def _note(self, stage: str, done: int, total: int) -> None:
         if self._is_closing:

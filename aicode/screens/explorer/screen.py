@@ -13,13 +13,13 @@ from aicode.screens.desk import Desk
 from aicode.screens.explorer.actions import Actions
 from aicode.screens.explorer.background import Background
 from aicode.screens.explorer.code import Code
+from aicode.screens.explorer.crumbs import Crumbs
 from aicode.screens.explorer.finder import Finder
 from aicode.screens.explorer.neighbours import Neighbours
 from aicode.screens.explorer.selection import Selection
 from aicode.screens.explorer.trail import Stop, Trail
 from aicode.screens.view import View
-from aicode.widgets.ink import content, mark, width_of
-from aicode.widgets.note import Note
+from aicode.widgets.ink import content
 from aicode.widgets.offers import offer
 from aicode.widgets.source_view import SourceView
 
@@ -36,7 +36,8 @@ class ExplorerScreen(View):
         self.trail, self.selection = Trail(), Selection(self._code)
         self.graph = Neighbours(self.selection.links, self._walk)
         self.finder = Finder(self.selection.tabs, self._background, self._preview)
-        self.source, self._crumbs, self._progress = SourceView(id="source", classes="panel"), Note(id="crumbs"), ""
+        self._crumbs = Crumbs(self.trail, f"The code graph of {desk.checkout.root.name}")
+        self.source = SourceView(id="source", classes="panel")
         self.source.border_title = "3 Source"
 
     def compose(self) -> ComposeResult:
@@ -53,10 +54,13 @@ class ExplorerScreen(View):
     def hints(self) -> Mapping[str, str]:
         if self.focused is self.finder.box:
             return {"enter": "Go to it", "down": "", "up": "", "back": "List"}
-        walk = {"left": "In", "right": "Out", "earlier": "", "later": ""} if self.panel is self.graph else {"enter": ""}
-        lists = {"next_tab": self.finder.neighbour(1)}
-        rest = {"search": "", "edit": "", "task_about": "", "mark": "", "filter": "", "back": "Leave"}
-        return walk | rest | lists if self.panel is self.graph else walk | lists | rest
+        lists, back = {"next_tab": self.finder.neighbour(1)}, "Leave"
+        if self.panel is self.graph:
+            first = {"left": "In", "right": "Out", "earlier": "", "later": ""}
+        else:
+            first = {"enter": "", **lists} if self.panel is self.finder else {}
+            back = "Back" if self.trail.here or self.finder.group else back
+        return first | {"search": "", "back": back, "edit": "", "task_about": "", "mark": "", "filter": ""} | lists
 
     async def action_perform(self, name: str, key_position: int = 0) -> None:
         if self.focused is self.finder.box:
@@ -67,31 +71,24 @@ class ExplorerScreen(View):
     async def reload(self, journal: Journal) -> bool:
         return False  # nothing here comes from the journal
 
-    @work(group="scan", exclusive=True)
+    @work
     async def rescan(self) -> None:
+        await self.ready.wait()  # a small project is scanned before the panels are there
         self.graph.when_empty("Reading the project. Esc leaves, and the scan goes on.")
         self.source.when_empty("The selected node's source shows here.")
         try:
-            await self._background.scan(self._show_progress)
+            await self._background.scan(self._crumbs.report)
             current = self._code.graph.current
             self.trail.renew(current)
             self.selection.marked = [node for node in map(current, self.selection.marked) if node]
             self.graph.when_empty("Press / to search, or pick from a list.")
             self.graph.show(self.trail.here)
+            self._preview()
             self.finder.renew()
         except Exception as error:
             self.graph.when_empty(f"{explain(error)} To try again, leave with Esc and come back.")
             self.fail(error)
-        self._show_progress("")
-
-    def _show_progress(self, progress: str) -> None:
-        self._progress = progress
-        self.on_resize()
-
-    def on_resize(self) -> None:
-        progress = [mark("busy"), (f"{self._progress}…  ", "")] if self._progress else []
-        crumbs = self.trail.crumbs(self.size.width - 2 - width_of(progress))
-        self._crumbs.show([*progress, *crumbs] or [(f"The code graph of {self.desk.checkout.root.name}", "$muted")])
+        self._crumbs.report("")
 
     def show_cursor(self) -> None:
         graph, only = self.graph, ", ".join(self.selection.kinds("edge") + self.selection.kinds("node"))
@@ -99,7 +96,7 @@ class ExplorerScreen(View):
         notes = [*(f"■ {node.name}" for node in self.selection.marked), *[f"only {only} (F)"] * bool(only)]
         graph.border_subtitle = content([(" · ".join(notes), "")])
         self.source.show(self._code.excerpt(graph.node, graph.link) if graph.node else None)
-        self.on_resize()
+        self._crumbs.redraw()
         self.show_hints()
 
     def on_neighbours_moved(self) -> None:
@@ -122,7 +119,7 @@ class ExplorerScreen(View):
     def on_descendant_focus(self) -> None:
         if self.panel is not self.finder and self.graph.stop:
             self.trail.visit(self.graph.stop)
-            self.on_resize()
+            self._crumbs.redraw()
 
     def _walk(self, stop: Stop) -> None:
         self.trail.visit(stop)

@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 from aicode.context.code.model import Link, Node, Page
 from aicode.screens.explorer.code import card
-from aicode.widgets.ink import Span, tail, width_of
 from aicode.widgets.wiring import Column
 
 _FIRST_PAGE = 200
@@ -75,17 +74,3 @@ class Trail:
                     stop.node = node
                 else:
                     stops.remove(stop)
-
-    def crumbs(self, width: int) -> list[Span]:
-        """As many of the latest stops as fit."""
-        if not self.here:
-            return []
-        spans = [
-            (tail(self.here.node.name, width - 12), "bold"),
-            (f" › {len(self.ahead)} ahead" * bool(self.ahead), "$muted"),
-        ]
-        for stop in reversed(self.behind[:-1]):
-            if width_of([crumb := (f"{stop.node.name} › ", "$muted"), *spans]) > width - 4:
-                return [("… › ", "$muted"), *spans]
-            spans.insert(0, crumb)
-        return spans
