@@ -92,7 +92,13 @@ def large_file_storage(project):
     project.commit({".gitattributes": "*.py filter=lfs -text\n", "calc.py": BUGGY + "\n"})
 
 
+def many_files_and_a_late_rule(project):
+    project.commit({f"many/{number}.txt": "x\r\n" for number in range(1100)})
+    project.write({"many/.gitattributes": "* text\n"})
+
+
 STATES = [
+    many_files_and_a_late_rule,
     no_commit,
     detached,
     staged_then_modified,

@@ -157,10 +157,11 @@ def _chosen(state: State, pending: list[Change], paths: Sequence[str]) -> list[C
 def _has_moved_on(state: State, checkout: Checkout, max_untracked: float) -> bool:
     store = state.store
     repositories.share_objects(store, checkout)
+    inventory = Inventory.of(checkout, max_untracked)
     with store.scratch_index(None, checkout.root) as git:
-        return repositories.record(git, Inventory.of(checkout, max_untracked), "--info-only") != store.tree(
-            state.landed
-        )
+        repositories.start_index(git, inventory)
+        repositories.update_index(git, inventory.files, "--info-only")
+        return git.line("write-tree", "--missing-ok") != store.tree(state.landed)
 
 
 async def _land(held: Hold, root: Path, edits: list[Edit], chosen: list[Change], *, whole: bool) -> None:

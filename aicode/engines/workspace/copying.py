@@ -6,7 +6,8 @@ import shutil
 import stat
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from aicode.engines.workspace.paths import lineage
@@ -17,19 +18,28 @@ _CLONE = ["cp", "-cRp"] if sys.platform == "darwin" else ["cp", "-a", "--reflink
 _GONE = (errno.ENOENT, errno.ENOTDIR)
 
 
-def copy_files(source: Path, target: Path, paths: Sequence[str]) -> None:
-    """Keeps times, so that git need not read the copies twice. Skips what is not a file or a link."""
+def copy_files(
+    source: Path, target: Path, paths: Sequence[str], copied: Callable[[Sequence[str]], None] = lambda _: None
+) -> None:
+    """Keeps times, so that git need not read the copies twice. Skips what is not a file or a link.
+
+    `copied` hears of each batch as it is done.
+    """
     folders = sorted({step for parent in {path.rpartition("/")[0] for path in paths} for step in lineage(parent)})
     # Git still lists the files of a folder that has since become a link or a file.
     real = {""}
     target.mkdir(parents=True, exist_ok=True)
     for folder in folders:
         if folder.rpartition("/")[0] in real and _is_folder(f"{source}/{folder}"):
-            os.mkdir(f"{target}/{folder}")  # noqa: PTH102
+            with suppress(FileExistsError):
+                os.mkdir(f"{target}/{folder}")  # noqa: PTH102
             real.add(folder)
-    for path in paths:
-        if path.rpartition("/")[0] in real:
-            _copy(f"{source}/{path}", f"{target}/{path}")
+    size = max(1000, len(paths) // 6 + 1)
+    for batch in (paths[start : start + size] for start in range(0, len(paths), size)):
+        for path in batch:
+            if path.rpartition("/")[0] in real:
+                _copy(f"{source}/{path}", f"{target}/{path}")
+        copied(batch)
 
 
 def clone(source: Path, target: Path) -> None:

@@ -57,6 +57,7 @@ def prepare_store(store: Store, checkout: Checkout) -> None:
         (fresh / "info").mkdir(exist_ok=True)
         fresh.rename(store.path)
     share_objects(store, checkout)
+    (store.path / "index").unlink(missing_ok=True)
     for name in ("shallow", "info/attributes", "info/exclude"):
         (store.path / name).unlink(missing_ok=True)
         if (checkout.common_dir / name).is_file():
@@ -87,11 +88,9 @@ def exclude(store: Store, paths: Iterable[str]) -> None:
     _append_excludes(store, [f"/{path}" for path in escaped])
 
 
-def record(git: Git, inventory: Inventory, *options: str) -> str:
-    """The tree of the inventory's files as they are on disk. `git` must have an empty index."""
+def start_index(git: Git, inventory: Inventory) -> None:
+    """Give an empty index the user's entries, for `update_index` to bring up to date."""
     git("update-index", "-z", "--index-info", stdin=joined(inventory.staged))
-    update_index(git, inventory.files, *options)
-    return git.line("write-tree", "--missing-ok")
 
 
 def update_index(git: Git, paths: Sequence[str], *options: str) -> None:

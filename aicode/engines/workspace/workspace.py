@@ -55,27 +55,35 @@ class Workspace:
     def create(self, checkout: Checkout, max_untracked: float, *, runnable: bool) -> tuple[str, Inventory]:
         """Copy the checkout as it is now, and return the snapshot. It does not count as existing until `save`."""
         self.remove()
-        with ThreadPoolExecutor() as pool:
-            preparing = pool.submit(repositories.prepare_store, self.store, checkout)
+        self.root.mkdir(parents=True)
+        # Git's jobs run in order on one thread, hashing each batch of files while the next is copied.
+        with ThreadPoolExecutor(1) as git:
+            jobs = [git.submit(repositories.prepare_store, self.store, checkout)]
             inventory = Inventory.of(checkout, max_untracked)
             nested = {folder: files_of_nested(checkout.root, folder) for folder in inventory.nested}
             riders = inventory.riders(checkout) if runnable else []
             self.surroundings = Surroundings(str(checkout.root), riders, nested, [*riders, *nested])
             self.surroundings.notes = _left_out(inventory, riders)
-            copy_files(checkout.root, self.root, [*inventory.files, *(f for files in nested.values() for f in files)])
+            jobs.append(git.submit(repositories.start_index, self._git, inventory))
+
+            def hash_later(batch: Sequence[str]) -> None:
+                jobs.append(git.submit(repositories.update_index, self._git, batch))
+
+            rules_first = sorted(inventory.files, key=lambda path: not path.endswith(".gitattributes"))
+            copy_files(checkout.root, self.root, rules_first, hash_later)
+            copy_files(checkout.root, self.root, [file for files in nested.values() for file in files])
             for folder in nested:
                 (self.root / folder).mkdir(parents=True, exist_ok=True)
-            preparing.result()
-            snapshotting = pool.submit(self._snapshot, checkout, inventory)
             if runnable:
                 self.surroundings.bring(self.root)
                 self.surroundings.settle_python(self.root, inventory.files)
-            return snapshotting.result(), inventory
+            for job in jobs:
+                job.result()
+        return self._snapshot(checkout), inventory
 
-    def _snapshot(self, checkout: Checkout, inventory: Inventory) -> str:
-        (self.store.path / "index").unlink(missing_ok=True)
+    def _snapshot(self, checkout: Checkout) -> str:
         repositories.exclude(self.store, self.surroundings.known)
-        snapshot = self.store.commit(repositories.record(self._git, inventory), checkout.head(), "Snapshot")
+        snapshot = self.store.commit(self._git.line("write-tree", "--missing-ok"), checkout.head(), "Snapshot")
         self._move_head(snapshot)
         repositories.give_repository(self.store, self.root, snapshot)
         return snapshot
