@@ -26,9 +26,9 @@ class Actions:
     def search(self) -> None:
         view = self._view
         view.go_to(view.finder)
+        view.finder.open(SEARCH)
         view.set_focus(view.finder.box)
         view.finder.box.select_all()
-        view.finder.open(SEARCH)
 
     @offer("earlier", unless=lambda self: "" if self._view.trail.behind[1:] else "This is where the trail begins.")
     def earlier(self) -> None:

@@ -33,7 +33,7 @@ class Finder(Vertical):
         """`tabs` gives the lists, for a search text. `picked` is called when the selection may have changed."""
         super().__init__(id="finder", classes="panel")
         self._tabs, self._background, self._picked = tabs, background, picked
-        self.box = SearchBox(placeholder="/ Search names and text", id="search", filters=True)
+        self.box = SearchBox(placeholder="Names, or words from the code", id="search", filters=True)
         self.list: Listing[Entry] = Listing(self._sides, lambda entry: (entry.node.id, entry.label), id="entries")
         self.tab, self._searched = next(iter(tabs(""))), ""
         self.group: Entry | None = None
@@ -58,7 +58,7 @@ class Finder(Vertical):
     def open(self, tab: str) -> None:
         if tab != self.tab or self.group or tab == PATH:
             self.list.show([])
-        self.tab, self.group = tab, None
+        self.tab, self.group, self.box.display = tab, None, tab == SEARCH
         self.on_resize()
         if tab in self._read:
             self._show()

@@ -96,7 +96,7 @@ class Neighbours(LineView):
         return self.paint(self._rows[y]) if y < len(self._rows) else super().render_line(y)
 
     def _lay_out(self, stop: Stop) -> list[list[Span]]:
-        pen = Pen(max(1, self.size.height - 1), self.marked, "on $cursor" if self.has_focus else "on $band")
+        pen = Pen(max(1, self.size.height - 1), self.marked, self.has_focus)
         box = clamp(self.width // 4, 8, 30)
         width = (self.width - box) // 2
         left, right = (
