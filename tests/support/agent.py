@@ -27,8 +27,8 @@ turn = turns[min(sum(call[key] == mine and call["run"] == run for call in earlie
 for path, content in turn.get("write", {}).items():
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     Path(path).write_text(content)
-if "sh" in turn:
-    subprocess.run(turn["sh"], shell=True, check=True)
+if "sh" in turn and (code := subprocess.run(turn["sh"], shell=True, check=False).returncode):
+    sys.exit(f"The script exited with {code}.")  # no traceback, which tests would take for aicode's own
 print(turn.get("say", "Done."), flush=True)
 if gate := turn.get("gate"):
     (folder / f"{gate}.reached").touch()

@@ -60,9 +60,8 @@ class ProgressLine:
 
     def __call__(self, stage: str, done: int, total: int) -> None:
         if done == total:
-            click.echo(
-                "\r\x1b[K" * self._shown + f"{stage}: {total:,} files\n" * bool(self._verbose), nl=False, err=True
-            )
+            line = f"{stage}: {total:,} files\n" if total else f"{stage}\n"
+            click.echo("\r\x1b[K" * self._shown + line * bool(self._verbose), nl=False, err=True)
             self._shown = False
         elif time.monotonic() > self._due and sys.stderr.isatty():
             click.echo(f"\r{stage} {done:,} of {total:,} files\x1b[K", nl=False, err=True)
