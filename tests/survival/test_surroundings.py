@@ -31,7 +31,10 @@ for attempt in range(10):
     os.write(go, bytes(8))
     for number in range(8):
         os.wait()
-    print(asyncio.run(write("last")), flush=True)
+    if not os.fork():  # the journal's thread must stay out of the process that forks
+        print(asyncio.run(write("last")), flush=True)
+        os._exit(0)
+    os.wait()
 """
 
 
