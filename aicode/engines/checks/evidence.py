@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from aicode.engines.checks.model import Outcome, TestOutcome
+from aicode.engines.checks.model import Outcome, TestOutcome, with_outcome
 from aicode.text import counted, listed, one_line
 
 Verdict = Literal["verified", "unverified", "answered", "failed"]
@@ -75,7 +75,7 @@ class CheckEvidence(Struct):
         return self.outcome not in ("passed", "failed")
 
     def having(self, outcome: TestOutcome) -> set[str]:
-        return {test for test, result in (self.tests or {}).items() if result == outcome}
+        return with_outcome(self.tests, outcome)
 
     def count_regressions(self, found: Iterable["CheckEvidence"]) -> None:
         """What an earlier step of the run had passing is broken now, though it also failed at the start."""

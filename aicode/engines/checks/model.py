@@ -56,4 +56,14 @@ class Result(Struct, frozen=True):
     seconds: float = 0
 
     def having(self, outcome: TestOutcome) -> set[str]:
-        return {test for test, result in (self.tests or {}).items() if result == outcome}
+        return with_outcome(self.tests, outcome)
+
+
+def with_outcome(tests: dict[str, TestOutcome] | None, outcome: TestOutcome) -> set[str]:
+    return {test for test, result in (tests or {}).items() if result == outcome}
+
+
+def tally(tests: dict[str, TestOutcome] | None) -> str:
+    """Such as "1 failed, 3 passed". Empty when there are no tests."""
+    counts = ((len(with_outcome(tests, outcome)), outcome) for outcome in ("failed", "passed", "skipped"))
+    return ", ".join(f"{count:,} {outcome}" for count, outcome in counts if count)

@@ -42,7 +42,7 @@ async def branch(
             raise UsageError("Git does not know who you are. Set user.name and user.email with `git config`.")
         await in_thread(repositories.share_objects, store, checkout)
         parent = checkout.head()
-        start = parent or store.commit(store.git.line("mktree"), None, "Nothing")
+        start = parent or store.empty_commit()
         candidate = await in_thread(_on_top_of, store, state, start)
         recheck = store.tree(candidate) != store.tree(state.head) and bool(plan.checks) and not force
         if recheck:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from aicode.engines.checks.evidence import CheckEvidence, Evidence
-from aicode.engines.checks.model import TestOutcome
+from aicode.engines.checks.model import TestOutcome, tally
 from aicode.engines.runs.costs import dollars
 from aicode.engines.runs.events import Ended
 from aicode.engines.runs.state import LIVE, State, Step
@@ -110,11 +110,10 @@ def _check_lines(check: CheckEvidence, accepted: bool) -> Iterator[Line]:
     if check.is_silent:
         yield Line("doubt", f"{check.name} proves nothing. {check.telling.partition(chr(10))[0]}")
         return
-    counts = ((len(check.having(outcome)), outcome) for outcome in ("failed", "passed", "skipped"))
-    tally = ", ".join(f"{count:,} {outcome}" for count, outcome in counts if count) or check.outcome
+    counts = tally(check.tests) or check.outcome
     tone: Tone = "bad" if check.broken else "doubt" if check.costly and not accepted else "good"
     command = "" if check.command == check.name else f"  ({check.command})"
-    yield Line(tone, f"{check.name}: {tally}{'' if check.whole else ', of those selected'}{command}")
+    yield Line(tone, f"{check.name}: {counts}{'' if check.whole else ', of those selected'}{command}")
     lists: list[tuple[Tone, str, list[str]]] = [
         ("bad", "Broken by the change", check.broken if check.tests else []),
         ("doubt" if tone == "doubt" else "info", "Failed before the change too", check.old_failures),

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-from collections import Counter
 from pathlib import Path
 
 from msgspec import Struct
@@ -11,7 +10,7 @@ from msgspec.structs import replace
 from aicode.engines.agents.interface import Notice, Text
 from aicode.engines.checks import runners
 from aicode.engines.checks.execute import execute
-from aicode.engines.checks.model import Check, Focus, Result
+from aicode.engines.checks.model import Check, Focus, Result, tally
 from aicode.engines.runs.locks import queue
 from aicode.engines.runs.run import Run
 from aicode.engines.runs.state import Step
@@ -82,11 +81,7 @@ async def stream(run: Run, step: Step, check: Check, focus: Focus | None = None)
 def summary(result: Result) -> str:
     if result.outcome not in ("passed", "failed"):
         return one_line(result.telling.partition("\n")[0], 100)
-    counts = Counter((result.tests or {}).values())
-    tests = ", ".join(
-        f"{counts[outcome]:,} {outcome}" for outcome in ("failed", "passed", "skipped") if counts[outcome]
-    )
-    return (tests or result.outcome) + ("" if result.whole else " (selected)")
+    return (tally(result.tests) or result.outcome) + ("" if result.whole else " (selected)")
 
 
 async def _read(run: Run, step: Step, check: Check, commit: str, focus: Focus | None) -> Reading:

@@ -77,8 +77,7 @@ async def _start_from_today(run: Run) -> None:
         state.turn.clashes = await in_thread(rebase, run.store, state.landed, state.head, run.workspace.root)
         start, _ = await in_thread(run.workspace.checkpoint, "Rebase")
     if not state.base and run.plan.review_base is not None:
-        nothing = run.store.commit(run.store.git.line("mktree"), None, "Nothing")
-        state.review_base = run.store.without(run.plan.review_base or nothing, absent)
+        state.review_base = run.store.without(run.plan.review_base or run.store.empty_commit(), absent)
     elif state.base and run.plan.edits:
         state.review_base = ""
     state.origin, state.base, state.landed, state.taken = checkout.head(), snapshot, snapshot, ""

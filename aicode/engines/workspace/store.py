@@ -48,6 +48,10 @@ class Store:
         self._trees[commit] = tree
         return commit
 
+    def empty_commit(self) -> str:
+        """Stands in for HEAD in a repository that has no commit yet."""
+        return self.commit(self.git.line("mktree"), None, "Nothing")
+
     def tree(self, commit: str) -> str:
         if commit not in self._trees:
             self._trees[commit] = self.git.line("rev-parse", f"{commit}^{{tree}}")
