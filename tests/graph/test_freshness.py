@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 from aicode.context.code.graph import CodeGraph
+from aicode.context.code.workers import Pool
 from aicode.errors import UsageError
 from tests.graph.folder import clean, current
 from tests.support.project import AICODE, contents, is_alive, wait_until
@@ -93,6 +94,16 @@ def test_a_scan_survives_the_death_of_a_worker(large):
 
     large.graph.refresh(progress, workers=2)
     assert current(large.graph) == clean(large.root)
+
+
+def test_a_worker_that_died_between_stages_is_replaced():
+    others = set(psutil.Process().children())
+    with Pool(1) as pool:
+        pool.hold(str, "-")
+        assert list(pool.map("join", ["ab"])) == ["a-b"]
+        (set(psutil.Process().children()) - others).pop().kill()
+        pool.hold(str, "+")
+        assert list(pool.map("join", ["ab"])) == ["a+b"]
 
 
 def run_sql(statement):

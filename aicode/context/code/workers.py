@@ -18,6 +18,7 @@ from aicode.errors import AicodeError
 
 _BATCH = 16
 _MOST_WORKERS = 8
+_DEATH = (EOFError, BrokenPipeError, pickle.UnpicklingError)
 _PIPE_BYTES = 1 << 19  # holds the results of a batch, so that writing them does not wait
 
 
@@ -70,10 +71,9 @@ class _Worker:
     def call(self, method: str, items: Sequence[Any], if_fatal: Callable[[Any], Any] | None) -> list[Any]:
         try:
             if not self._is_made:
-                self._exchange(self._making)
-                self._is_made = True
+                self._make()
             return self._exchange(pickle.dumps((method, items)))
-        except (EOFError, BrokenPipeError, pickle.UnpicklingError):
+        except _DEATH:
             had_started = self._is_made
             self._end()
             if not if_fatal or not had_started or self._is_closed:
@@ -81,6 +81,17 @@ class _Worker:
             if len(items) == 1:
                 return [if_fatal(items[0])]
             return [result for item in items for result in self.call(method, [item], if_fatal)]
+
+    def _make(self) -> None:
+        """A worker that died while it was starting or idle is started once more."""
+        try:
+            self._exchange(self._making)
+        except _DEATH:
+            if self._is_closed:
+                raise
+            self._end()
+            self._exchange(self._making)
+        self._is_made = True
 
     def _exchange(self, message: bytes) -> list[Any]:
         command, pipe = [sys.executable, "-P", "-m", __name__], subprocess.PIPE
