@@ -1,5 +1,6 @@
 import json
 import time
+import timeit
 
 import pytest
 
@@ -116,6 +117,6 @@ def test_plain_pytest_when_it_belongs_to_another_interpreter(home):
 
 def test_is_quick_on_a_large_repository(tmp_path):
     files = [f"tests/part{n // 10}/{'test_' if n % 4 == 0 else ''}file{n}.py" for n in range(7000)]
-    started = time.process_time()
     assert len(detect(tmp_path, files)) == 1
-    assert time.process_time() - started < 0.2
+    # timeit holds off the garbage collector, whose pauses grow with whatever the other tests left in memory.
+    assert timeit.timeit(lambda: detect(tmp_path, files), timer=time.thread_time, number=1) < 0.2
