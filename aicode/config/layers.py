@@ -9,7 +9,8 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from aicode.config.document import Document, Key, dotted
-from aicode.config.schema import Config, NoEffect
+from aicode.config.schema import Config
+from aicode.config.section import NoEffect
 from aicode.errors import UsageError, suggest
 
 _PROBLEMS = {

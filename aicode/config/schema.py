@@ -4,9 +4,12 @@ import re
 from difflib import get_close_matches
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, field_validator, model_validator
-from pydantic_core import PydanticCustomError
+from pydantic import Field, field_validator, model_validator
 
+from aicode.config.memory import MemoryConfig
+from aicode.config.section import Amount, AnyCase, Ignored, Seconds, Section, Text, Texts
+from aicode.config.skills import BriefingConfig, SkillsConfig
+from aicode.config.team import SwarmConfig, TeamConfig, TeamLimits
 from aicode.errors import suggest
 
 TASKS = ("implement", "review", "refine", "test", "document", "plan", "debug", "approve")
@@ -20,41 +23,10 @@ _TASK_ALIASES = {
 }
 _ANSWERS = {"yes": "always", "true": "always", "no": "never", "false": "never"}
 
-AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
-Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, pattern="^[^\x00]*$")]
-Texts = Annotated[list[Text], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
-Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
-Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 AgentType = Literal[
     "cli", "command", "acp", "ollama", "llamacpp", "localai", "text-generation-webui", "openai-compatible",
     "anthropic", "openai", "gemini-api", "groq", "cerebras", "deepseek", "openrouter",
 ]  # fmt: skip
-
-
-class NoEffect:
-    """Marks a key that is accepted, so that other tools' files load, and does nothing."""
-
-
-Ignored = Annotated[Any, NoEffect]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _read(cls, value: Any) -> Any:
-        value = cls.long_form(value)
-        for key in value if isinstance(value, dict) else ():
-            if key not in cls.model_fields:
-                context = {"key": key, "hint": suggest(key, cls.model_fields)}
-                raise PydanticCustomError("unknown_key", "unknown key. {hint}", context)
-        return value
-
-    @classmethod
-    def long_form(cls, value: Any) -> Any:
-        """The mapping that a shorter way to write this section stands for."""
-        return value
 
 
 class PriceConfig(Section):
@@ -248,8 +220,9 @@ class Settings(Section):
     min_suggestions_threshold: Ignored = None
     colored_output: Ignored = None
     project_path: Ignored = None
-    enable_context_memory: Ignored = None
-    agentic_team: Ignored = None
+    enable_context_memory: bool = True
+    """Whether runs are remembered, and agents are given what earlier runs learned."""
+    agentic_team: TeamLimits = TeamLimits()
 
 
 class Config(Section):
@@ -260,4 +233,8 @@ class Config(Section):
     workspace: WorkspaceConfig = WorkspaceConfig()
     permissions: Permissions = Permissions()
     settings: Settings = Settings()
-    agentic_team: Ignored = None
+    agentic_team: TeamConfig = TeamConfig()
+    swarm: SwarmConfig = SwarmConfig()
+    memory: MemoryConfig = MemoryConfig()
+    briefing: BriefingConfig = BriefingConfig()
+    skills: SkillsConfig = SkillsConfig()

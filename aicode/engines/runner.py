@@ -13,7 +13,7 @@ import msgspec
 from aicode.engines.checks.evidence import Evidence
 from aicode.engines.processes import tree
 from aicode.engines.processes.waiting import in_thread, to_the_end
-from aicode.engines.runs import inbox, opening
+from aicode.engines.runs import inbox, learning, opening
 from aicode.engines.runs.journal import Journal, open_journal
 from aicode.engines.runs.judge import Judge
 from aicode.engines.runs.plan import Plan
@@ -151,6 +151,7 @@ async def _finish(run: Run, status: Status, reason: str) -> None:
     state.status, state.reason, state.question, state.ended = status, reason, None, state.ended or time.time()
     await run.log.flush()
     await to_the_end(run.journal.save(state))
+    await learning.learn(run)
 
 
 def main() -> None:

@@ -59,6 +59,7 @@ GROUPS = {
     ],
     "Graph": [
         Action("explore", "E ctrl+g", "Graph", "Explore the code graph"),
+        Action("memory", "m", "Memory", "Switch between the code and the memory"),
         Action("search", "slash", "Search", "Search the graph as you type"),
         Action("earlier", "H backspace", "Back", "Go back along the trail"),
         Action("later", "L", "Forward", "Go forward again"),

@@ -4,6 +4,7 @@ import io
 import os
 import sys
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 
 import click
@@ -13,21 +14,23 @@ from aicode.app.cli.common import config_option, repository
 from aicode.errors import AicodeError, UsageError, explain
 from aicode.text import plain
 
+_APART = ("analyze", "config", "graph", "init", "memory", "skills")
+"""Each is the `cli` of the module of that name."""
+
 
 class _Commands(click.Group):
-    """Loads either the `graph` commands or the others, so that neither slows the other's start."""
+    """Loads only the part that a command belongs to, so that none slows another's start."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         _add_commands()
-        return sorted([*self.commands, "graph"])
+        return sorted([*self.commands, *_APART])
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name != "graph":
-            _add_commands()
-            return super().get_command(ctx, cmd_name)
-        from aicode.app.cli.graph import group
-
-        return group
+        if cmd_name in _APART:
+            command: click.Command = import_module(f"{__name__}.{cmd_name}").cli
+            return command
+        _add_commands()
+        return super().get_command(ctx, cmd_name)
 
 
 @click.group(cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})

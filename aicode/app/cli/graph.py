@@ -19,7 +19,7 @@ from aicode.text import counted, duration
 @click.group("graph")
 @click.option("-v", "--verbose", is_flag=True, help="Say what each scan does.")
 @click.pass_context
-def group(context: click.Context, verbose: bool) -> None:
+def cli(context: click.Context, verbose: bool) -> None:
     """Ask about the code: who calls what, what a change affects, where a task belongs.
 
     Every command brings the graph up to date first. A NAME is `run`, `Flask.run`, `app.py` or `app.py::Flask.run`.
@@ -133,5 +133,5 @@ def diff(graph: CodeGraph, old: str | None, new: str | None, as_json: bool) -> N
 
 
 for value in [*vars().values(), *vars(graph_queries).values(), *vars(graph_overview).values()]:
-    if isinstance(value, click.Command) and value is not group:
-        group.add_command(value)
+    if isinstance(value, click.Command) and value is not cli:
+        cli.add_command(value)

@@ -1,0 +1,8 @@
+"""`aicode config`."""
+
+import click
+
+
+@click.group("config")
+def cli() -> None:
+    """Read and change settings."""
