@@ -1,5 +1,6 @@
 """Splits text into search terms: the parts of each identifier, and their joined form."""
 
+import hashlib
 import re
 
 # Splitting bytes at ASCII punctuation is several times quicker than a regular expression.
@@ -29,6 +30,11 @@ _expanded = _Expansions().__getitem__
 def terms(text: str) -> str:
     """The terms, with spaces between them."""
     return " ".join(map(_expanded, text.encode(errors="replace").translate(_TO_SPACES).split()))
+
+
+def digest(text: str) -> bytes:
+    """What a text's vector is cached by."""
+    return hashlib.blake2b(text.encode(errors="replace"), digest_size=12).digest()
 
 
 def _expand(word: str) -> str:
