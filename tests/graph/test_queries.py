@@ -1,5 +1,3 @@
-import shutil
-
 import pytest
 
 from aicode.context.code.query.history import changed_lines
@@ -81,18 +79,6 @@ def test_impact_of_a_symbol_a_constructor_a_file_and_lines(shop):
     assert names(graph.impact(graph.find("Cart.__init__")).tests) == ["test_checkout"]
     assert "shop/cart.py" in names(node for node, _ in graph.impact(graph.find("money.py")).dependents)
     assert names(graph.impact({"shop/money.py": [(10, 10)]}).changed) == ["convert_currency"]
-
-
-def test_a_change_in_a_copy_leaves_the_stored_graph_alone(shop, tmp_path):
-    copy = shutil.copytree(shop.root, tmp_path / "workspace")
-    money = copy / "shop/money.py"
-    money.write_text(money.read_text().replace("2)", "3)") + "def refund(): convert_currency(1, 2)\n")
-    before, stored = shop.graph.whole(), sorted(shop.graph.store.parent.iterdir())
-    change = shop.graph.change_in(copy, {"shop/money.py": [(6, 6), (11, 11)], "deleted.py": [(1, 1)]})
-    assert names(change.symbols) == ["round_cents", "refund"]
-    assert [names(callers) for callers in change.callers.values()] == [["Cart.total", "convert_currency"], []]
-    assert names(change.untested) == ["refund"]
-    assert (shop.graph.whole(), sorted(shop.graph.store.parent.iterdir())) == (before, stored)
 
 
 def test_changed_lines_of_a_patch():

@@ -2,7 +2,7 @@
 
 import sqlite3
 import threading
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
@@ -15,6 +15,7 @@ from aicode.errors import AicodeError, UsageError
 Progress = Callable[[str, int, int], None]
 """Takes the stage, the files done and their total. If it raises, the scan stops and changes nothing."""
 
+_WAITING = "Waiting for another scan"
 _T = TypeVar("_T")
 
 
@@ -46,15 +47,11 @@ class Cache:
 
         return self._repairing(answer)
 
-    def suppose(self, copy: Path, edited: Collection[str], question: Callable[[sqlite3.Connection], _T]) -> _T:
-        """Asks about the graph of an edited copy of the folder, then takes the edits back."""
+    def suppose(self, question: Callable[[sqlite3.Connection], _T], progress: Progress) -> _T:
+        """The question may write to the graph. Nobody else sees that, and it is taken back."""
 
         def answer(db: sqlite3.Connection) -> _T:
-            files = Listing(copy).files
-            with database.transaction(db, keep=False):
-                stored = _stamps(db)
-                same = {path for path, stamp in stored.items() if files.get(path, ())[:2] == stamp[:2]} - {*edited}
-                _update(db, copy, files, stored | {path: files[path] for path in same})
+            with database.transaction(db, keep=False, waiting=lambda: progress(_WAITING, 0, 0)):
                 return question(db)
 
         return self._repairing(answer)
@@ -72,7 +69,7 @@ class Cache:
             return Scan(len(listing.files))
         # A first scan has nothing to lose to a power cut, and much to write.
         db.execute(f"PRAGMA synchronous = {'NORMAL' if stored else 'OFF'}")
-        with database.transaction(db, waiting=lambda: progress and progress("Waiting for another scan", 0, 0)):
+        with database.transaction(db, waiting=lambda: progress and progress(_WAITING, 0, 0)):
             stored, files = _stamps(db), listing.files  # another scan may have done the work meanwhile
             if most_files is not None:
                 put_off = set(sorted(files.keys() - stored.keys())[most_files:])

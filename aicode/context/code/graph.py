@@ -13,6 +13,9 @@ from aicode.context.code.query.reach import Change, Impact, Ranges
 from aicode.text import visible
 
 if TYPE_CHECKING:
+    import sqlite3
+
+    from aicode.context.code.versions import Version
     from aicode.context.exports.shape import Graph
 
 
@@ -92,10 +95,16 @@ class CodeGraph:
             return self._cache.ask(lambda db: reach.impact(db, reach.with_contents(db, of), depth))
         return self._cache.ask(lambda db: reach.impact(db, reach.touched(db, of), depth))
 
-    def change_in(self, copy: Path, ranges: Ranges) -> Change:
-        """For an edited copy of this folder. Only files that differ are read, and nothing of the copy is stored."""
-        self.refresh()
-        return self._cache.suppose(copy, ranges.keys(), lambda db: reach.change(db, ranges))
+    def change_at(self, version: Version, ranges: Ranges, progress: Progress = lambda *_: None) -> Change:
+        """For a commit that is not checked out. Only files that differ are read, and nothing of it is stored."""
+        from aicode.context.code.versions import turn_into
+
+        def question(db: sqlite3.Connection) -> Change:
+            turn_into(db, self.root, version, ranges, progress)
+            return reach.change(db, ranges)
+
+        self.refresh(progress)
+        return self._cache.suppose(question, progress)
 
     def skipped(self) -> dict[str, str]:
         """Paths that were left out or read in part, with the reason."""

@@ -10,7 +10,8 @@ from aicode.text import visible
 Stamp = tuple[int, int, int]
 """Size, and the times of the last change to the content and to the inode."""
 
-_IGNORE_FILES = (".gitignore", ".graphifyignore", ".aicodeignore")
+OWN_IGNORE_FILES = (".graphifyignore", ".aicodeignore")
+_IGNORE_FILES = (".gitignore", *OWN_IGNORE_FILES)
 _NEVER = {".git", ".hg", ".svn", "node_modules", "__pycache__", ".tox", ".mypy_cache", ".pytest_cache", ".ruff_cache"}
 
 

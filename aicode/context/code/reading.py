@@ -2,7 +2,7 @@
 
 import codecs
 from collections.abc import Iterator
-from hashlib import blake2b
+from hashlib import sha1
 from pathlib import Path
 
 import msgspec
@@ -46,10 +46,11 @@ class Reader:
     def read(self, job: Job) -> Reading:
         try:
             with (self._root / job.path).open("rb") as file:
-                source = file.read(LARGEST + 1).removeprefix(codecs.BOM_UTF8)
+                source = file.read(LARGEST + 1)
         except OSError as error:
             return skipped(job, f"unreadable: {error.strerror}")
-        digest = blake2b(source, digest_size=16).digest()
+        digest = sha1(b"blob %d\0%b" % (len(source), source), usedforsecurity=False).digest()  # git's id for it
+        source = source.removeprefix(codecs.BOM_UTF8)
         if digest == job.digest:
             return Reading(digest)
         if reason := _reason_to_skip(job.path, source):

@@ -92,6 +92,17 @@ class CheckEvidence(Struct):
         return failure if self.tests else f"{self.command} failing as {self.signature}"
 
 
+class Reach(Struct, frozen=True):
+    """What the code graph says of the change. It is advice, and has no part in the verdict."""
+
+    callers: dict[str, list[str]] = {}
+    """For each changed symbol, its callers outside the tests."""
+    untested: list[str] = []
+    """Changed functions to which no chain of uses leads from a test."""
+    missing: str = ""
+    """Why some or all of this is not known."""
+
+
 class Evidence(Struct):
     changed: bool = False
     meant_to_edit: bool = True
@@ -108,6 +119,8 @@ class Evidence(Struct):
     doubts: list[str] = []
     """Anything else that keeps the checks from being proof."""
     accepted_by: str = ""
+    reach: Reach | None = None
+    """None when no source code changed, other than tests."""
 
     @property
     def can_accept(self) -> bool:

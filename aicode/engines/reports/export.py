@@ -60,6 +60,8 @@ def as_markdown(state: State, task: str, steps: Sequence[Step], evidence: Eviden
 
 def evidence_markdown(state: State, evidence: Evidence | None, *, with_notes: bool = True) -> str:
     """Fenced, so that nothing which an agent or a test wrote is taken for markup."""
+    if evidence and not with_notes:  # callers may be in work that the user has not shared
+        evidence = msgspec.structs.replace(evidence, reach=None)
     lines = [headline(state), *evidence_lines(state, evidence)]
     private = () if with_notes else (*state.notes, *(line.text for line in lines if line.tone == "detail"))
     return _fenced(plain("\n".join(f"{MARKS[line.tone]} {line.text}" for line in lines if line.text not in private)))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from aicode.engines.checks.evidence import CheckEvidence, Evidence
+from aicode.engines.checks.evidence import CheckEvidence, Evidence, Reach
 from aicode.engines.checks.model import TestOutcome, tally
 from aicode.engines.runs.costs import dollars
 from aicode.engines.runs.events import Ended
@@ -24,6 +24,7 @@ STATUS_TONES: dict[str, Tone] = {
 }
 _TEST_TONES: dict[TestOutcome, Tone] = {"failed": "bad", "skipped": "info", "passed": "good"}
 _SEVERITY_TONES: dict[str, Tone] = {"BLOCK": "bad", "FIX": "doubt"}
+_MOST_CALLED = 3
 
 
 class Line(NamedTuple):
@@ -70,6 +71,7 @@ def evidence_lines(state: State, evidence: Evidence | None) -> Iterator[Line]:
         yield from _test_edit_lines(evidence)
         yield from _review_lines(evidence)
         yield from (Line("doubt", _sentence(doubt)) for doubt in evidence.doubts)
+        yield from _reach_lines(evidence.reach or Reach())
     if state.ignored:
         yield Line("doubt", f"Ignored by git, so left out of the change: {listed(state.ignored)}.")
     if state.outside and not (evidence and evidence.doubts):
@@ -147,6 +149,20 @@ def _review_lines(evidence: Evidence) -> Iterator[Line]:
         remarks = f", with {counted(len(review.findings), 'remark')}" if review.findings else ""
         yield Line("good", f"The review leaves nothing to fix{remarks}.")
     yield from (Line(_SEVERITY_TONES.get(finding.severity, "info"), str(finding)) for finding in review.findings)
+
+
+def _reach_lines(reach: Reach) -> Iterator[Line]:
+    called = sorted(filter(reach.callers.get, reach.callers), key=lambda symbol: -len(reach.callers[symbol]))
+    for symbol in called[:_MOST_CALLED]:
+        yield Line("info", f"Changed {symbol} is called by {listed(reach.callers[symbol], 3)}")
+    if rest := called[_MOST_CALLED:]:
+        yield Line("info", f"Also changed, with callers: {listed(rest, 3)}")
+    if reach.untested:
+        yield Line("info", f"Changed, and no test was found to reach it: {listed(reach.untested)}")
+    if reach.missing:
+        yield Line(
+            "info", _sentence(f"callers and tests were not {'all ' * bool(reach.callers)}traced: {reach.missing}")
+        )
 
 
 def _sentence(text: str) -> str:

@@ -9,6 +9,7 @@ from aicode.engines.runs.bench import baseline, check_on
 from aicode.engines.runs.judge import Judge, covered
 from aicode.engines.runs.new_tests import file_and_title, new_tests, try_without_the_change
 from aicode.engines.runs.old_failures import weigh_old_failures
+from aicode.engines.runs.reach import tracing
 from aicode.text import counted, listed
 
 _NOTHING_RAN = ("no_tests", "cannot_start")
@@ -16,6 +17,11 @@ _NOTHING_RAN = ("no_tests", "cannot_start")
 
 async def prove(judge: Judge, commit: str, evidence: Evidence) -> None:
     """Add the proofs to evidence that holds the results of the whole checks."""
+    async with tracing(judge, commit, evidence):
+        await _weigh_tests(judge, commit, evidence)
+
+
+async def _weigh_tests(judge: Judge, commit: str, evidence: Evidence) -> None:
     edits = await judge.test_edits(commit)
     evidence.test_edits, evidence.edited_tests_id = edits.edited, edits.fingerprint
     if any(check.broken for check in evidence.checks):

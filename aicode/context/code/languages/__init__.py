@@ -36,6 +36,7 @@ _NOT_CODE = {
     "TOML": "data",
     "Go module": "data",
 }
+_UNREAD_SOURCE = r"\.(cs|dart|erl|exs?|fs|hs|jl|kt|lua|mm?|ml|php|pl|pyx|rb|scala|svelte|swift|vue|zig)$"
 _TEST_PATH = (
     r"(^|/)(tests?|__tests__|testdata|spec)/|^testing/|(^|/)(test_[^/]*|tests?\.\w+|conftest\.py)$"
     r"|[._-](test|spec|unittest)\.\w+$|Tests?\.java$"
@@ -52,6 +53,11 @@ def language_of(path: str) -> str | None:
 def role_of(path: str) -> str:
     """`code`, `test`, `doc` or `data`."""
     return _NOT_CODE.get(language_of(path) or "reStructuredText") or ("test" if re.search(_TEST_PATH, path) else "code")
+
+
+def is_unread_source(path: str) -> bool:
+    """A program in a language that has no reader."""
+    return bool(re.search(_UNREAD_SOURCE, path))
 
 
 def reader_of(path: str) -> "type[Outline]":

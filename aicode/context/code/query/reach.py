@@ -4,12 +4,14 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from aicode.context.code.languages import role_of
 from aicode.context.code.model import Link, Node, node_number, numbers_of
 from aicode.context.code.query.nodes import IN_LIST, SYMBOLS, as_list, numbered, select
 
 Ranges = Mapping[str, Sequence[tuple[int, int]]]
 """For each file, the first and last line of each change, as the file is now."""
 
+_WAS_READ = "(problem = '' OR problem LIKE 'partly read%')"
 _USES = ("calls", "references", "inherits", "decorated_by")
 
 
@@ -30,6 +32,8 @@ class Change:
 
     Properties are never listed, since most reads of one leave no edge.
     """
+    unread: list[str]
+    """Changed source files that are ignored or were skipped."""
 
 
 def path(db: sqlite3.Connection, start: Node, end: Node) -> list[Link] | None:
@@ -67,7 +71,10 @@ def change(db: sqlite3.Connection, ranges: Ranges) -> Change:
     callers = {node: _users(db, aliases(node), ("calls",)) for node in symbols}
     functions = [node for node in symbols if node.kind in ("function", "method") and node.role == "code"]
     reached = (any(is_test(other) for other, _ in _dependents(db, [node], None)) for node in functions)
-    return Change(symbols, callers, [node for node, found in zip(functions, reached, strict=True) if not found])
+    untested = [node for node, found in zip(functions, reached, strict=True) if not found]
+    read = db.execute(f"SELECT path FROM files WHERE path {IN_LIST} AND {_WAS_READ}", [as_list(ranges)])
+    unread = {path for path in ranges if role_of(path) == "code"} - {path for (path,) in read}
+    return Change(symbols, callers, untested, sorted(unread))
 
 
 def is_test(node: Node) -> bool:
