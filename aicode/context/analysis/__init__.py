@@ -1,0 +1,1 @@
+"""The code, security, test and deployment analysers. `registry` lists them."""
