@@ -1,0 +1,1 @@
+"""Specialists, skills and rules. `library.load` is the way in."""

@@ -1,0 +1,72 @@
+"""Gathers the entries: built in, then from bundles, the user and the project. Of two with one name, the later wins."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from aicode.config.paths import user_config_folder
+from aicode.context.library import places
+from aicode.context.library.entry import Entry, Kind
+from aicode.context.library.formats import read_agent, read_skill
+from aicode.errors import UsageError, suggest
+from aicode.text import one_line
+
+_CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
+_MENTION = re.compile(r"(?<![\w/@.-])@([^\W_][\w-]*+)(?![/(@]|\.\w)")  # no address, package or decorator's call
+
+
+@dataclass
+class Library:
+    entries: dict[str, Entry] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)
+    """What was left out, and why. One bad file costs only its own entry."""
+
+    @property
+    def specialists(self) -> list[Entry]:
+        return self.of_kind("specialist")
+
+    def of_kind(self, *kinds: Kind) -> list[Entry]:
+        return [entry for entry in self.entries.values() if entry.kind in kinds]
+
+    def get(self, name: str) -> Entry:
+        if entry := self.entries.get(name.removeprefix("@").lower()):
+            return entry
+        raise UsageError(f"No skill, specialist or rule is named '{one_line(name)}'. {suggest(name, self.entries)}")
+
+    def named_in(self, task: str) -> list[Entry]:
+        return [self.entries[name] for name in mentions(task) if name in self.entries]
+
+    def read(self, folder: Path, source: str, *, agents: bool = False, root: Path | None = None) -> None:
+        """Adds the skills in a folder, or the agents. With `root`, no link is followed out of it."""
+        found: list[tuple[list[Path], Callable[[str], Entry]]]
+        if agents:
+            found = [([path], partial(read_agent, path)) for path in places.agents_in(folder)]
+        else:
+            found = [([*files.values()], partial(read_skill, files)) for files in places.skills_in(folder)]
+        for paths, read in found:
+            try:
+                if root and not all(places.within(root, path) for path in paths):
+                    raise UsageError(f"{paths[0]} leads out of the repository, so it is not read. Copy it in.")
+                entry = read(source)
+                self.entries[entry.name] = entry
+            except UsageError as error:
+                self.problems.append(str(error))
+
+
+def load(root: Path | None = None, *, trusted: bool = False, require_signature: bool = False) -> Library:
+    """What the repository at `root` supplies is read only if it is `trusted`."""
+    library = Library()
+    library.read(places.BUILT_IN, "built-in")
+    library.read(user_config_folder() / "skills", "user")
+    if root and trusted:
+        library.read(root / places.PROJECT_AGENTS, "project", agents=True, root=root)
+        for place in places.PROJECT_SKILLS:
+            library.read(root / place, "project", root=root)
+    return library
+
+
+def mentions(task: str) -> list[str]:
+    """The names after an `@`, outside code."""
+    return list(dict.fromkeys(name.lower().rstrip("-") for name in _MENTION.findall(_CODE.sub(" ", task))))
