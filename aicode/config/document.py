@@ -5,6 +5,7 @@ Scalars stay strings and the schema converts them, so `run: true` is a command a
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +13,23 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
-from aicode.config.files import read_text
+from aicode.config.files import MAX_CONFIG_BYTES, read_text
 from aicode.errors import UsageError
 from aicode.text import one_line
 
 Key = tuple[str | int, ...]
-MAX_BYTES = 256 * 1024
 MAX_VALUES = 50_000
 MAX_DEPTH = 20
+
+
+class ConfigError(UsageError):
+    """A mistake at a line of a config file."""
+
+    def __init__(self, path: Path, line: int, problem: str, key: Key = ()) -> None:
+        super().__init__(f"{path}:{line}: {problem}")
+        self.path, self.line, self.problem, self.key = path, line, problem, key
+        self.others: list[ConfigError] = []
+        """Those that were found with it."""
 
 
 @dataclass
@@ -30,17 +40,24 @@ class Document:
 
     @classmethod
     def read(cls, path: Path) -> "Document":
-        document, text = cls(path), read_text(path, MAX_BYTES)
+        return cls.parse(path, read_text(path, MAX_CONFIG_BYTES))
+
+    @classmethod
+    @lru_cache(16)
+    def parse(cls, path: Path, text: str) -> "Document":
+        """The result is shared, and so must not be changed."""
+        document = cls(path)
         try:
             top = YAML(typ="safe", pure=True).compose(text)
         except MarkedYAMLError as error:
-            raise UsageError(_syntax_message(path, text, error)) from None
-        except (YAMLError, RecursionError) as error:
-            raise UsageError(f"{path}: not valid YAML: {one_line(str(error), 120)}") from None
+            raise _syntax_error(path, text, error) from None
+        except (YAMLError, RecursionError, AssertionError, ValueError) as error:
+            line = text.count("\n", 0, getattr(error, "position", 0)) + 1
+            raise ConfigError(path, line, f"not valid YAML: {one_line(str(error), 120)}") from None
         if isinstance(top, MappingNode):
             document.data = document._mapping(top, ())
         elif top is not None and not _is_empty(top):
-            raise UsageError(f"{path}:1: expected sections such as `agents:` and `checks:`.")
+            raise ConfigError(path, 1, "expected sections such as `agents:` and `checks:`.")
         return document
 
     def locate(self, key: Sequence[str | int]) -> Key:
@@ -53,7 +70,7 @@ class Document:
 
     def _value(self, node: Node, key: Key) -> Any:
         if len(self.lines) > MAX_VALUES or len(key) > MAX_DEPTH:
-            raise UsageError(f"{self.path}: too many values, or nested too deeply. Check its aliases (`*name`).")
+            raise ConfigError(self.path, 1, "too many values, or nested too deeply. Check its aliases (`*name`).")
         if isinstance(node, MappingNode):
             return self._mapping(node, key)
         if isinstance(node, SequenceNode):
@@ -69,10 +86,10 @@ class Document:
         for name_node, value in node.value:
             name, line = name_node.value, name_node.start_mark.line + 1
             if not isinstance(name_node, ScalarNode):
-                raise UsageError(f"{self.path}:{line}: a key must be a plain name. Put this value in quotes.")
+                raise ConfigError(self.path, line, "a key must be a plain name. Put this value in quotes.")
             if name in seen:
-                raise UsageError(
-                    f"{self.path}:{line}: {dotted((*key, name))}: repeats the key on line {seen[name]}. Keep one."
+                raise ConfigError(
+                    self.path, line, f"{dotted((*key, name))}: repeats the key on line {seen[name]}. Keep one."
                 )
             seen[name] = self.lines[*key, name] = line
             if name == "<<":
@@ -85,7 +102,7 @@ class Document:
         value = self._value(node, key)
         sources = value if isinstance(value, list) else [value]
         if not all(isinstance(source, dict) for source in sources):
-            raise UsageError(f"{self.path}:{self.lines[key]}: `<<` needs a mapping, such as `*defaults`.")
+            raise ConfigError(self.path, self.lines[key], "`<<` needs a mapping, such as `*defaults`.")
         return {name: item for source in reversed(sources) for name, item in source.items()}
 
 
@@ -97,8 +114,8 @@ def _is_empty(node: Node) -> bool:
     return str(node.tag).endswith(":null")
 
 
-def _syntax_message(path: Path, text: str, error: MarkedYAMLError) -> str:
+def _syntax_error(path: Path, text: str, error: MarkedYAMLError) -> ConfigError:
     mark = error.problem_mark or error.context_mark
     line = "".join(text.splitlines()[mark.line : mark.line + 1])
     fix = "Use spaces, not tabs." if "\t" in line else "Check the indentation, and quote values that hold `:` or `#`."
-    return f"{path}:{mark.line + 1}: not valid YAML: {error.problem}. {fix}"
+    return ConfigError(path, mark.line + 1, f"not valid YAML: {error.problem}. {fix}")

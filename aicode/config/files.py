@@ -5,6 +5,8 @@ from typing import BinaryIO
 
 from aicode.errors import UsageError
 
+MAX_CONFIG_BYTES = 256 * 1024
+
 
 def read_text(path: Path, limit: int) -> str:
     try:

@@ -1,18 +1,21 @@
 """Merges the configuration files, and traces any value back to its file and line."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from aicode.config.document import Document, Key, dotted
+from aicode.config.document import ConfigError, Document, Key, dotted
 from aicode.config.schema import Config
 from aicode.config.section import NoEffect
-from aicode.errors import UsageError, suggest
+from aicode.config.spelling import written
+from aicode.errors import suggest
 
+_MOST_ERRORS = 50
 _PROBLEMS = {
     "missing": "is required. Add it.",
     "model_type": "should be a mapping of keys to values.",
@@ -31,24 +34,21 @@ _PROBLEMS = {
 class Layers:
     """Later files win. Mappings merge key by key; lists and workflows are replaced whole."""
 
-    def __init__(self, files: Sequence[Path]) -> None:
-        self.documents = [Document.read(path) for path in files]
-        merged: dict[str, Any] = {}
-        for document in self.documents:
-            merged = _merge(merged, document.data, ())
+    def __init__(self, files: Sequence[Path | Document]) -> None:
+        self.documents = [file if isinstance(file, Document) else Document.read(file) for file in files]
         try:
-            self.config = Config.model_validate(merged)
+            self.config = Config.model_validate(merged(document.data for document in self.documents))
         except ValidationError as error:
-            raise self.error(*_explain(error.errors()[0])) from None
+            first, *others = (self.error(*_explain(each)) for each in error.errors()[:_MOST_ERRORS])
+            first.others = others
+            raise first from None
 
-    def where(self, key: Key) -> str:
-        document = max(reversed(self.documents), key=lambda document: len(document.locate(key)))
-        found = document.locate(key)
-        shown = found if key[-1] in found else (*found, key[-1])
-        return f"{document.path}:{document.lines.get(found, 1)}: {dotted(shown)}"
-
-    def error(self, key: Key, problem: str) -> UsageError:
-        return UsageError(f"{self.where(key)}: {problem}")
+    def error(self, key: Key, problem: str) -> ConfigError:
+        document = max(reversed(self.documents), key=lambda each: len(each.locate(written(each.data, key).key)))
+        key_there = written(document.data, key).key
+        found = document.locate(key_there)
+        shown = found if key_there[-1] in found else (*found, key[-1])
+        return ConfigError(document.path, document.lines.get(found, 1), f"{dotted(shown)}: {problem}", key)
 
     def files_setting(self, *key: str) -> list[Path]:
         return [document.path for document in self.documents if key in document.lines]
@@ -62,9 +62,17 @@ class Layers:
         for name, spare in self.config.settings.fallback.map.items():
             for agent in (name, spare):
                 yield ("settings", "fallback", "map", name), agent
+        for name, member in self.config.agentic_team.roles.items():
+            for role, agent in (("agent", member.agent), ("fallback", member.fallback)):
+                if agent:
+                    yield ("agentic_team", "roles", name, role), agent
 
     def without_effect(self) -> list[str]:
-        return [f"{self.where(key)}: has no effect." for key in _ignored_keys(self.config, ())]
+        return [str(self.error(key, "has no effect.")) for key in _ignored_keys(self.config, ())]
+
+
+def merged(layers: Iterable[dict[str, Any]]) -> dict[str, Any]:
+    return reduce(lambda old, new: _merge(old, new, ()), layers, dict[str, Any]())
 
 
 def _merge(old: Any, new: Any, key: Key) -> Any:
@@ -76,7 +84,7 @@ def _merge(old: Any, new: Any, key: Key) -> Any:
 def _explain(error: ErrorDetails) -> tuple[Key, str]:
     key, context = error["loc"], error.get("ctx", {})
     match error["type"]:
-        case "unknown_key":
+        case "bad_key":
             return (*key, context["key"]), error["msg"]
         case "value_error":
             return key, str(context["error"])

@@ -29,3 +29,8 @@ def folder_id(resolved: Path) -> str:
 
 def user_config_folder() -> Path:
     return Unix("aicode").user_config_path
+
+
+def config_in(folder: Path) -> list[Path]:
+    """The folder's config file, if it has one."""
+    return [path for path in (folder / "config.yaml", folder / "config.yml") if path.exists()][:1]

@@ -8,7 +8,7 @@ from aicode.screens.dialogs import Confirm, Notice, Option, Pick
 from aicode.text import listed
 from aicode.themes.choice import remember_theme
 from aicode.themes.palettes import THEMES
-from aicode.widgets.actions import GROUPS, MOVING
+from aicode.widgets.actions import GROUPS, MOVING, key_of, shown_keys
 from aicode.widgets.ink import Paragraph, heading
 from aicode.widgets.offers import offer
 
@@ -27,7 +27,7 @@ class General:
             if here := [offers[action.name] for action in group if action.name in offers]:
                 text += [Paragraph(), heading(title)]
             for action, _, why_not in here:
-                keys, reason = f"{' '.join(action.all_keys):<19}", why_not()
+                keys, reason = f"{' '.join(shown_keys(action.name)):<18} ", why_not()
                 said = f"{action.label}: not now. {reason}" if reason else action.help
                 text.append(Paragraph(said, "$muted" if reason else "", (keys, "$muted" if reason else "bold $focus")))
         await Notice("Keys", text[1:]).ask(self._view)
@@ -38,7 +38,8 @@ class General:
         for action in (action for title, group in GROUPS.items() if title != MOVING for action in group):
             if action.name in offers and action.name != "palette":
                 reason = offers[action.name].why_not()
-                options.append(Option(action.name, action.label, reason or action.help, action.key(), not reason))
+                detail = reason or action.help
+                options.append(Option(action.name, action.label, detail, key_of(action.name), not reason))
         if name := await Pick("Actions", sorted(options, key=lambda option: not option.available)).ask(self._view):
             self._view.perform(name)
 

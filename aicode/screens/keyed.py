@@ -5,12 +5,12 @@ from collections.abc import Iterable, Mapping
 from typing import ClassVar, TypeVar
 
 from textual.actions import SkipAction
-from textual.binding import BindingType
+from textual.binding import BindingsMap
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
 
 from aicode.text import clip, plain
-from aicode.widgets.actions import bindings
+from aicode.widgets.actions import bindings, key_of
 from aicode.widgets.key_bar import Hint, KeyBar
 from aicode.widgets.offers import Offer, offers_of
 from aicode.widgets.text_box import TextBox
@@ -19,7 +19,6 @@ T = TypeVar("T")
 
 
 class KeyedScreen(Screen[T], inherit_bindings=False):
-    BINDINGS: ClassVar[list[BindingType]] = bindings()
     ALWAYS_HINTED: ClassVar[Mapping[str, str]] = {}
 
     def __init__(self) -> None:
@@ -28,6 +27,14 @@ class KeyedScreen(Screen[T], inherit_bindings=False):
         self.key_bar = KeyBar()
         self.key_position = 0
         """Which of its action's keys was pressed last."""
+        self.take_keys()
+
+    def take_keys(self) -> None:
+        self._bindings = BindingsMap(bindings())
+
+    def on_screen_resume(self) -> None:
+        self.take_keys()  # they may have been changed in the studio
+        self.show_hints()
 
     def helpers(self) -> Iterable[object]:
         """Whatever offers actions here, besides the focused widget and those around it."""
@@ -65,12 +72,17 @@ class KeyedScreen(Screen[T], inherit_bindings=False):
         self.app.clear_notifications()
         self.app.notify(plain(clip(text, 1000)).expandtabs(4), severity=severity, timeout=seconds, markup=False)
 
+    def key_for(self, name: str) -> str:
+        """A key that works where the focus is now, as shown, if there is one."""
+        box = self.focused
+        return key_of(name, taken=lambda key: isinstance(box, TextBox) and box.hides(name, key))
+
     def show_hints(self) -> None:
-        offers, typing = self.offers(), isinstance(self.focused, TextBox)
+        offers = self.offers()
 
         def usable(labels: Mapping[str, str]) -> list[Hint]:
             actions = (offers[name].action for name in labels if name in offers and not offers[name].why_not())
-            hints = (Hint(each.name, each.key(typing=typing), labels[each.name] or each.label) for each in actions)
+            hints = (Hint(each.name, self.key_for(each.name), labels[each.name] or each.label) for each in actions)
             return [hint for hint in hints if hint.key]
 
         self.key_bar.show(usable(self.hints()), usable(self.ALWAYS_HINTED))

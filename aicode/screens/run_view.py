@@ -10,7 +10,9 @@ from aicode.text import one_line
 from aicode.widgets.actions import key_of
 from aicode.widgets.ink import TONES, Span, mark
 
-NO_RUN = f"There is no run yet. Press {key_of('task')} and write a task."
+
+def no_run() -> str:
+    return f"There is no run yet. Press {key_of('task')} and write a task."
 
 
 class RunView(View):
@@ -50,7 +52,7 @@ class RunActions:
 
 
 def because(obstacle: Callable[[Dossier], str]) -> Callable[[RunActions], str]:
-    return lambda actions: obstacle(actions.view.run) if actions.view.run else NO_RUN
+    return lambda actions: obstacle(actions.view.run) if actions.view.run else no_run()
 
 
 def banner(run: Dossier) -> list[Span]:

@@ -1,120 +1,47 @@
-"""The one table of actions. Keys, the footer, the help, the palette and the manual are all made from it."""
+"""The action table's keys as the user has set them: for Textual, and as they are shown."""
 
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
 
-from textual.binding import Binding, BindingType
-from textual.keys import REPLACED_KEYS, key_to_character
+from textual.binding import Binding
+from textual.keys import REPLACED_KEYS, _character_to_key, key_to_character
 
+from aicode.config.actions import ACTIONS, GROUPS, MOVING, Action
+from aicode.config.keys import keymap
 
-class Action(NamedTuple):
-    name: str
-    keys: str
-    """Textual's names for them, with spaces between. No key belongs to two actions."""
-    label: str
-    help: str
+__all__ = ["ACTIONS", "GROUPS", "MOVING", "Action", "bindings", "key_of", "keys_of", "remap", "shown_keys", "text_of"]
 
-    def key(self, *, typing: bool = False) -> str:
-        """The first of its keys, as shown. While the user is typing, a key that is not text, if it has one."""
-        return next((_shown(key) for key in self.keys.split() if not (typing and text_of(key))), "")
-
-    @property
-    def all_keys(self) -> list[str]:
-        return [_shown(key) for key in self.keys.split()]
-
-
-MOVING = "Moving about"
-GROUPS = {
-    "Task": [
-        Action("task", "n", "New task", "Write a new task"),
-        Action("workflow", "w ctrl+o", "Workflow", "Pick the workflow for the next task"),
-        Action("newline", "ctrl+j shift+enter", "New line", "Begin a new line in a text box"),
-    ],
-    "Run": [
-        Action("review", "v", "Review", "Review the change, file by file"),
-        Action("prompt", "p", "Prompt", "Show the prompt of the selected step"),
-        Action("say", "s", "Say", "Steer the run, answer its question, or follow up"),
-        Action("interrupt", "S", "Interrupt", "Interrupt the agent with a message"),
-        Action("cancel", "x", "Cancel", "Stop the run, and keep its work"),
-        Action("resume", "r", "Resume", "Go on with a stopped run, or check edits made by hand"),
-        Action("allow", "P", "Permit", "Allow the commands that its agents were refused"),
-        Action("rewind", "R", "Rewind", "Go back to how the selected step left the files"),
-        Action("open", "o", "Open agent", "Pause the run, and go on in the agent's own interface"),
-        Action("shell", "exclamation_mark", "Shell", "Pause the run, and open a shell in its workspace"),
-    ],
-    "Result": [
-        Action("apply", "a", "Apply", "Merge the change, or the marked files, into your own"),
-        Action("undo", "z", "Undo", "Take the last apply back"),
-        Action("accept", "A", "Accept", "Accept old failures and edits to existing tests"),
-        Action("branch", "b", "Branch", "Commit the change to a new branch"),
-        Action("discard", "d", "Discard", "Drop the run and its workspace"),
-    ],
-    "Diff": [
-        Action("comment", "c", "Comment", "Comment on this line, or edit its comment"),
-        Action("send", "C", "Send", "Send all comments back as one follow-up"),
-        Action("mark", "space", "Mark", "Mark a file to apply, or two nodes to see their path"),
-        Action("split", "vertical_line", "Split", "Switch between unified and side by side"),
-        Action("next_file", "J", "Next file", "Go to the next file"),
-        Action("previous_file", "K", "Previous file", "Go to the previous file"),
-        Action("next_remark", "f", "Finding", "Go to the next finding or comment"),
-    ],
-    "Graph": [
-        Action("explore", "E ctrl+g", "Graph", "Explore the code graph"),
-        Action("memory", "m", "Memory", "Switch between the code and the memory"),
-        Action("search", "slash", "Search", "Search the graph as you type"),
-        Action("earlier", "H backspace", "Back", "Go back along the trail"),
-        Action("later", "L", "Forward", "Go forward again"),
-        Action("filter", "F", "Filter", "Show only some kinds of edge and node"),
-        Action("edit", "e", "Edit", "Open $EDITOR at this line"),
-        Action("task_about", "t", "Task", "Begin a task about this symbol"),
-    ],
-    MOVING: [
-        Action("enter", "enter", "Go in", "Start, confirm, or go into the selection"),
-        Action("back", "escape", "Back", "Back out"),
-        Action("down", "j down", "Down", "Down a line"),
-        Action("up", "k up", "Up", "Up a line"),
-        Action("left", "h left", "Left", "Left along a long line, or to what points to a node"),
-        Action("right", "l right", "Right", "Right along a long line, or to what a node points to"),
-        Action("page_down", "pagedown ctrl+d", "Page down", "Down a page"),
-        Action("page_up", "pageup ctrl+u", "Page up", "Up a page"),
-        Action("top", "g home", "Top", "To the top"),
-        Action("bottom", "G end", "End", "To the end, where a transcript follows again"),
-        Action("panel", "1 2 3 4", "Panel", "Go to the panel with that number"),
-        Action("next_panel", "tab", "Next panel", "Go to the next panel"),
-        Action("previous_panel", "shift+tab", "Previous panel", "Go to the previous panel"),
-    ],
-    "View": [
-        Action("next_tab", "right_square_bracket", "Next tab", "Show the next tab or list, or the next step's diff"),
-        Action("previous_tab", "left_square_bracket", "Previous tab", "Show the previous one"),
-        Action("zoom", "plus", "Enlarge", "Let this panel fill the screen, or put it back"),
-        Action("theme", "T", "Theme", "Pick a theme"),
-        Action("palette", "ctrl+p colon", "Actions", "Find an action by name"),
-        Action("help", "question_mark f1", "Keys", "List the keys"),
-        Action("quit", "q ctrl+q ctrl+c", "Quit", "Leave the app. Runs go on"),
-    ],
-}
-ACTIONS = {action.name: action for group in GROUPS.values() for action in group}
 _KEY_NAMES = {"escape": "Esc", "pagedown": "PgDn", "pageup": "PgUp", "up": "↑", "down": "↓", "left": "←", "right": "→"}
+_keys = keymap({})
 
 
-def bindings() -> list[BindingType]:
+def remap(keys: Mapping[str, list[str]]) -> None:
+    _keys.update(keys)
+
+
+def keys_of(name: str) -> list[str]:
+    """By Textual's names for them."""
+    return [_character_to_key(key) if len(key) == 1 else key for key in _keys[name]]
+
+
+def bindings() -> list[Binding]:
     """With priority, so that keys typed ahead act in order. A text box still keeps the keys that it uses."""
     return [
-        Binding(key, f"perform('{action.name}', {position})", priority=True)
-        for action in ACTIONS.values()
-        for position, key in enumerate(action.keys.split())
+        Binding(key, f"perform('{name}', {position})", priority=True)
+        for name in ACTIONS
+        for position, key in enumerate(keys_of(name))
     ]
 
 
-def key_of(name: str) -> str:
-    """For sentences that tell the user what to press."""
-    return ACTIONS[name].key()
+def shown_keys(name: str) -> list[str]:
+    return [key if len(key) == 1 else _KEY_NAMES.get(key) or key.title() for key in _keys[name]]
+
+
+def key_of(name: str, *, taken: Callable[[str], bool] = lambda _: False) -> str:
+    """For sentences that tell the user what to press: the first of its keys that a text box has not `taken`."""
+    return next((shown for key, shown in zip(keys_of(name), shown_keys(name), strict=True) if not taken(key)), "")
 
 
 def text_of(key: str) -> str:
     """What the key types, if anything."""
     character = key_to_character(REPLACED_KEYS.get(key, key)) or ""  # it does not know its own short names
     return character if character.isprintable() else ""
-
-
-def _shown(key: str) -> str:
-    return text_of(key).strip() or _KEY_NAMES.get(key) or key.title()

@@ -7,7 +7,7 @@ from textual.message import Message
 from textual.widgets import TextArea
 
 from aicode.text import counted
-from aicode.widgets.actions import ACTIONS, text_of
+from aicode.widgets.actions import keys_of, text_of
 from aicode.widgets.offers import offer
 
 _LONGEST_PASTE = 2000
@@ -24,7 +24,7 @@ class TextBox(TextArea):
         super().__init__(self._stand_in(value), placeholder=placeholder, id=id, highlight_cursor_line=False)
         self.cursor_blink = False
         passed = {"ctrl+c", "pageup", "pagedown", *(["up", "down"] if filters else [])}
-        self._own_keys = {"enter", *ACTIONS["newline"].keys.split(), *self._bindings.key_to_bindings} - passed
+        self._own_keys = set(self._bindings.key_to_bindings) - passed
 
     @property
     def value(self) -> str:
@@ -34,7 +34,14 @@ class TextBox(TextArea):
         self.move_cursor(self.document.end)
 
     def check_consume_key(self, key: str, character: str | None = None) -> bool:
-        return key in self._own_keys or bool(text_of(key))
+        return key in (*self._own_keys, *keys_of("enter"), *keys_of("newline")) or bool(text_of(key))
+
+    def hides(self, action: str, key: str) -> bool:
+        """Whether the key does something else here than that action."""
+        return bool(text_of(key)) if action in ("enter", "newline") else self.check_consume_key(key)
+
+    def submit(self) -> None:
+        self.post_message(self.Submitted())
 
     @offer("newline")
     def new_line(self) -> None:
@@ -42,9 +49,9 @@ class TextBox(TextArea):
 
     async def on_key(self, event: events.Key) -> None:
         # Here and not through bindings, which lose their place among letters that arrive at once, as over a slow link.
-        if event.key == "enter":
-            self.post_message(self.Submitted())
-        elif event.key in ACTIONS["newline"].keys.split():
+        if event.key in keys_of("enter") and not event.is_printable:
+            self.submit()
+        elif event.key in keys_of("newline"):
             self.new_line()
         elif event.key in self._own_keys:
             await self.run_action(self._bindings.key_to_bindings[event.key][0].action)

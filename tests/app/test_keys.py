@@ -2,23 +2,25 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from aicode.widgets.actions import ACTIONS, GROUPS
+from aicode.config.keys import keymap
+from aicode.widgets.actions import ACTIONS, GROUPS, remap, shown_keys
 from tests.app.driving import using
 
 MANUAL = Path(__file__).parents[2] / "docs/app.md"
 
 
 def key_table():
+    remap(keymap({}))
     rows = ["| | Keys | Action |", "|---|---|---|"]
     for title, group in GROUPS.items():
         for action in group:
-            keys = " ".join(f"`{key}`" for key in action.all_keys).replace("|", r"\|")
+            keys = " ".join(f"`{key}`" for key in shown_keys(action.name)).replace("|", r"\|")
             rows.append(f"| {title if action is group[0] else ''} | {keys} | {action.help} |")
     return "\n".join(rows)
 
 
 def test_no_key_has_two_meanings():
-    keys = Counter(key for action in ACTIONS.values() for key in action.keys.split())
+    keys = Counter(key for action in ACTIONS.values() for key in action.default_keys.split())
     assert keys.most_common(1)[0][1] == 1
 
 

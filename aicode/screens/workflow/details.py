@@ -9,7 +9,7 @@ from aicode.engines.control.board import Dossier
 from aicode.engines.runs.journal import Journal
 from aicode.engines.runs.state import Step
 from aicode.screens import results
-from aicode.screens.run_view import NO_RUN, RunView, banner
+from aicode.screens.run_view import RunView, banner, no_run
 from aicode.screens.workflow.feed import Feed
 from aicode.widgets.diff_view import DiffView
 from aicode.widgets.ink import Paragraph, content, heading
@@ -92,7 +92,7 @@ class Details(Vertical):
     def previous_tab(self) -> None:
         self.next_tab(-1)
 
-    @offer("prompt", unless=lambda details: "" if details._view.run else NO_RUN)
+    @offer("prompt", unless=lambda details: "" if details._view.run else no_run())
     def toggle_prompt(self) -> None:
         self.choose(self.transcript if self.tab is self.prompt else self.prompt)
 

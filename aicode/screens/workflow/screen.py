@@ -10,17 +10,18 @@ from aicode.engines.control.board import Board, Dossier, read_dossier
 from aicode.engines.runs.journal import Journal
 from aicode.engines.runs.state import Step
 from aicode.screens.desk import Desk
-from aicode.screens.run_view import NO_RUN, RunView
+from aicode.screens.run_view import RunView, no_run
 from aicode.screens.steering import Steering
 from aicode.screens.taking import Taking
 from aicode.screens.workflow.composer import Composer
 from aicode.screens.workflow.details import Details
 from aicode.screens.workflow.lists import Runs, Steps
+from aicode.widgets.actions import key_of
 from aicode.widgets.cursor_view import CursorView
 from aicode.widgets.offers import offer
 
 _WELCOME = (
-    "Write a task above and press Enter. An agent works on it in a private copy, your checks judge the result, "
+    "Write a task above and press {}. An agent works on it in a private copy, your checks judge the result, "
     "and nothing of yours changes until you apply it."
 )
 
@@ -78,7 +79,7 @@ class WorkflowScreen(RunView):
         if not (state := self.runs.current):
             self.runs.when_empty("No runs here yet. Each task becomes one.")
             self.steps.when_empty("A run's steps show here.")
-            self.details.tab.when_empty(_WELCOME)
+            self.details.tab.when_empty(_WELCOME.format(key_of("enter")))
             return False
         self._dossier = run = await read_dossier(journal, state, self._dossier)
         self.steps.show_run(run, stay=self.details.is_scrolled_back)
@@ -128,7 +129,7 @@ class WorkflowScreen(RunView):
         self.composer.box.add(text)
         self.go_to(self.composer)
 
-    @offer("review", unless=lambda screen: "" if screen.run else NO_RUN)
+    @offer("review", unless=lambda screen: "" if screen.run else no_run())
     def review(self) -> None:
         from aicode.screens.review.screen import ReviewScreen
 
