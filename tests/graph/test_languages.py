@@ -26,6 +26,27 @@ def test_go(folder):
     assert folder.edges("imports") == {"main.go -> store/store.go", "main.go -> store/methods.go"}
 
 
+def test_a_go_interface_reaches_the_types_that_have_all_its_signatures(folder):
+    source = """
+        package main
+        type Closer interface { Close() error }
+        type Store interface { Closer; Put(key, value string) }
+        type Disk struct{}
+        func (d *Disk) Put(k string, v string) {}
+        func (d *Disk) Close() (err error) { return nil }
+        type Half struct{}
+        func (h Half) Put(k, v string) {}
+        type Whole struct { Half; Closer }
+        type Lacking struct{}
+        func (l Lacking) Put(k, v string) {}
+        type Other struct{ Disk }
+        func (o Other) Put(k int) {}
+        func save(s Store) { s.Put("", "") }
+        func direct(d *Disk) { d.Put("", "") }
+        """
+    assert folder.calls({"a.go": source}) == {"save": {"Store.Put", "Disk.Put", "Half.Put"}, "direct": {"Disk.Put"}}
+
+
 def test_rust(folder):
     calls = folder.calls(
         {

@@ -1,3 +1,9 @@
+import pytest
+
+from aicode.errors import UsageError
+from tests.graph.folder import Folder
+
+
 def test_calls_follow_imports_and_re_exports_and_never_a_bare_name(folder):
     folder.scan(
         {
@@ -128,3 +134,54 @@ def test_a_monorepo_imports_its_other_projects_but_no_stray_package(folder):
         }
     )
     assert folder.edges() == {"apps/web/main.py -> libs/core/src/core/__init__.py::run"}
+
+
+def test_an_untyped_argument_is_followed_through_functions_and_constructors(folder):
+    source = """
+        class Parser:
+            def parse(self): ...
+        class Base:
+            def __init__(self, parser): self.parser = parser
+            def run(self): self.parser.parse()
+        class Child(Base):
+            def __init__(self, name, parser): super().__init__(parser)
+        class Grandchild(Child): ...
+        def build(parser): Grandchild("", parser)
+        build(Parser())
+        """
+    assert folder.calls({"a.py": source})["Base.run"] == {"Parser.parse"}
+
+
+def test_a_mixin_overrides_only_what_comes_after_it(folder):
+    source = """
+        class Base:
+            def run(self): self.step()
+            def step(self): ...
+        class Ahead:
+            def step(self): ...
+        class Behind:
+            def step(self): ...
+        class Mixed(Ahead, Base, Behind): ...
+        """
+    assert folder.calls({"a.py": source}) == {"Base.run": {"Base.step", "Ahead.step"}}
+
+
+def test_a_class_does_not_call_the_decorators_of_its_methods(folder):
+    source = "def mark(): ...\ndef made(): ...\nclass A:\n @mark\n def f(s): ...\n @made()\n def g(s): ..."
+    assert folder.calls({"a.py": source}) == {"a.py": {"mark", "made"}}
+    assert folder.edges("decorated_by") == {"a.py::A.f -> a.py::mark", "a.py::A.g -> a.py::made"}
+
+
+def test_local_functions_of_one_name_stay_apart(folder):
+    folder.scan({"a.py": "def a(): ...\ndef b(): ...\ndef f(x):\n if x:\n  def g(): a()\n else:\n  def g(): b()"})
+    assert folder.edges() == {"a.py::f.g -> a.py::a", "a.py::f.g~2 -> a.py::b"}
+    assert folder.graph.find("g~2").line == 7
+    with pytest.raises(UsageError, match="2 things"):
+        folder.graph.find("f.g")
+
+
+def test_the_scanned_folder_may_itself_be_the_package(tmp_path, home):
+    folder = Folder(tmp_path / "shop")
+    files = {"__init__.py": "", "a.py": "def f(): ...", "b.py": "from shop.a import f\nf()"}
+    with folder.graph:
+        assert folder.calls(files | {"c.py": "from other.a import f\nf()"}) == {"b.py": {"f"}}

@@ -99,3 +99,15 @@ def test_god_nodes_and_communities(folder):
         ("billing/core: charge, charge0, charge1", 7),
         ("mail: send, send0, send1", 5),
     ]
+
+
+def test_a_name_may_be_a_place_a_call_or_an_absolute_path(shop):
+    given = ["cart.py:9", "shop/cart.py:9:4", "cart.py:7", "cart.py:1", "Cart.total()", f"{shop.root}/shop/cart.py"]
+    expected = ["Cart.total", "Cart.total", "Cart", "shop/cart.py", "Cart.total", "shop/cart.py"]
+    assert names(map(shop.graph.find, given)) == expected
+
+
+def test_a_community_across_folders_is_named_for_its_fullest_parts(folder):
+    files = {f"app/{name}/core.py": f"import app.hub\ndef {name}(): app.hub.hub()" for name in ("mail", "pay")}
+    folder.scan(files | {"app/hub.py": "def hub(): ..."})
+    assert [each.name for each in folder.graph.communities()] == ["app/{hub,mail/core}: hub, mail"]

@@ -26,6 +26,7 @@ class Cache:
         self.root, self._is_ours = root, file is None
         self.file = file or cache_folder() / "graphs" / f"{folder_id(root)}.db"
         self.unlisted: dict[str, str] = {}
+        self._listing: Listing | None = None
         self._connections: dict[int, sqlite3.Connection] = {}
 
     def close(self) -> None:
@@ -63,7 +64,9 @@ class Cache:
         workers: int | None = None,
         most_files: int | None = None,
     ) -> Scan:
-        listing = Listing(self.root)
+        listing = self._listing
+        if not (listing and listing.still_holds()):
+            listing = self._listing = Listing(self.root, reusable=bool(listing))  # a command asks only once
         self.unlisted = listing.skipped
         if (stored := _stamps(db)) == listing.files:
             return Scan(len(listing.files))

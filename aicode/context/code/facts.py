@@ -64,6 +64,8 @@ class Scope(msgspec.Struct, array_like=True, gc=False):
     bases: list[Expr] = []
     extends: Expr = None
     """The type that an extension adds methods to."""
+    requires: list[str] = []
+    """The signatures that a type must have to implement this interface without saying so."""
 
 
 class Facts(msgspec.Struct):

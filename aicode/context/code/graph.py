@@ -44,7 +44,7 @@ class CodeGraph:
 
     def find(self, name: str) -> Node:
         """Raises `UsageError` if there is none, and `Ambiguous`, with the candidates, if there are several."""
-        return self._cache.ask(lambda db: nodes.find(db, name))
+        return self._cache.ask(lambda db: nodes.find(db, name.removeprefix(f"{self.root}/")))
 
     def current(self, node: Node) -> Node | None:
         """A node from before a refresh, as it is now. None if it has gone."""

@@ -1,5 +1,6 @@
 """What the graph's queries give back."""
 
+import re
 from dataclasses import dataclass
 from hashlib import blake2b
 from typing import NamedTuple
@@ -66,6 +67,15 @@ class Scan:
     read: int = 0
     removed: int = 0
     resolved: int = 0
+
+
+def as_written(name: str) -> str:
+    """Without the `~2` that tells a local definition from an earlier one of its name."""
+    return re.sub(r"~\d+(?=\.|$)", "", name) if "~" in name else name
+
+
+def leaf_of(name: str) -> str:
+    return as_written(name.rpartition(".")[2])
 
 
 def node_number(file: int, name: str) -> int:

@@ -56,6 +56,7 @@ class Reader:
         if reason := _reason_to_skip(job.path, source):
             return skipped(job, reason, digest)
         outline = reader_of(job.path)(job.path, source)
+        outline.project = self._root.name
         try:
             outline.read()
         except (TooDeep, RecursionError):

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
-from aicode.context.code.listing import Stamp
+from aicode.context.code.listing import Stamp, is_settled
 from aicode.context.code.model import Scan
 from aicode.context.code.packing import unpack
 from aicode.context.code.reading import Job, Reader, skipped
@@ -19,7 +19,6 @@ from aicode.context.code.resolve.sources import changed_keys, folders_of
 from aicode.context.code.store import Store
 from aicode.context.code.workers import Pool
 
-_SECOND = 1_000_000_000
 # With fewer files than these, starting workers costs more than it saves.
 _READ_IN_WORKERS = 64
 _RESOLVE_IN_WORKERS = 400
@@ -102,10 +101,8 @@ def _unreadable(job: Job) -> object:
 
 
 def _trusted(stamp: Stamp, now: int) -> Stamp:
-    """A file that was just written could change again within its clock's tick, so it is hashed once more."""
-    size, mtime, ctime = stamp
-    tick = 2 * _SECOND if ctime % _SECOND == 0 else _SECOND // 50
-    return (size, mtime, 0) if abs(now - ctime) < tick else stamp
+    """A file that was just written is hashed once more."""
+    return stamp if is_settled(stamp[2], now) else (*stamp[:2], 0)
 
 
 @contextmanager

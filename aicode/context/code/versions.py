@@ -38,8 +38,8 @@ def turn_into(
     progress("Reading", 0, len(differing))
     rules = [path for path in version.blobs if path.endswith(OWN_IGNORE_FILES)]
     with tempfile.TemporaryDirectory() as scratch:
-        version.export([*differing, *rules], Path(scratch))
-        files = Listing(Path(scratch)).files
+        version.export([*differing, *rules], copy := Path(scratch, root.name))
+        files = Listing(copy).files
         absent = (stored.keys() - version.blobs.keys()) | ((stored.keys() & differing) - files.keys())
         gone = sorted(path for path in absent if not path.startswith(version.apart))
-        Scanner(db, progress, None).update(Path(scratch), files, gone)
+        Scanner(db, progress, None).update(copy, files, gone)

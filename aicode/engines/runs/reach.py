@@ -20,6 +20,7 @@ from aicode.errors import AicodeError, explain
 from aicode.text import listed
 
 if TYPE_CHECKING:
+    from aicode.context.code.model import Node
     from aicode.context.code.query.reach import Change
 
 _SECONDS_A_FILE = 0.002
@@ -63,11 +64,15 @@ def _trace(judge: Judge, commit: str, patience: _Patience) -> Reach | None:
     except Exception as error:  # it is advice, and must never cost a result
         return Reach(missing=explain(error))
     callers = {
-        symbol.id: sorted(caller.id for caller in found if caller.role == "code" and caller != symbol)
+        symbol.id: sorted(caller.id for caller in found if _is_product(caller) and caller != symbol)
         for symbol, found in change.callers.items()
-        if symbol.role == "code"
+        if _is_product(symbol)
     }
     return Reach(callers, [node.id for node in change.untested], _not_read(unread + change.unread))
+
+
+def _is_product(node: "Node") -> bool:
+    return node.role == "code" and node.kind != "test"  # Rust keeps tests beside the code
 
 
 def _not_read(paths: list[str]) -> str:

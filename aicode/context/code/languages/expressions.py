@@ -23,6 +23,7 @@ from aicode.context.code.facts import (
     either,
 )
 from aicode.context.code.languages.walker import Walker, children, field, first, line_of
+from aicode.context.code.model import leaf_of
 
 DEEPEST = 24
 _NOT_POSITIONAL = ("keyword_argument", "list_splat", "spread_element")
@@ -80,7 +81,20 @@ class Expressions(Walker):
         return self.value(call.child_by_field_name(self.calls.get(call.type, "function")))
 
     def called(self, call: Node) -> None:
-        self.use("calls", self.callee(call), line_of(call))
+        self.note_call(call, self.callee(call))
+
+    def note_call(self, call: Node, callee: Expr) -> None:
+        if self.scope.kind == "class" and call.parent and call.parent.type == "decorator":
+            self.decorator_called(callee, call)
+        else:
+            self.use("calls", callee, line_of(call))
+
+    def decorator_called(self, callee: Expr, node: Node) -> None:
+        """By whatever defines the class, and not by the class, whose users would all seem to depend on it."""
+        scope = self.scope
+        while scope.kind == "class":
+            scope = self.parent(scope)
+        self.use("calls", callee if scope is self.scope else self.here(callee), line_of(node), scope)
 
     def returned(self, node: Node) -> None:
         function = self.around("function", "method", "property", "test", "lambda")
@@ -128,7 +142,10 @@ class Expressions(Walker):
         ]
         positional = [self.value(each) for each in takewhile(lambda each: each.type not in _NOT_POSITIONAL, nodes)]
         if any(positional) or any(value for _, value in named):
-            calls = self.special(SHARED).names.setdefault(f">{callee if isinstance(callee, str) else callee[2]}", [])
+            name = callee if isinstance(callee, str) else callee[2]
+            if name == "__init__" and (owner := self.around("class")):  # every class calls one of this name
+                name = f"{leaf_of(owner.name)}.{name}"
+            calls = self.special(SHARED).names.setdefault(f">{name}", [])
             if len(calls) < 8:
                 calls.append((self.scope.key, callee, positional, named))
 

@@ -9,6 +9,7 @@ from tree_sitter import Node
 from aicode.context.code.facts import (
     BOX,
     CALL,
+    DEF,
     ITEM,
     NEW,
     PICK,
@@ -24,6 +25,7 @@ from aicode.context.code.languages.paths import folders_above, join, nearest
 from aicode.context.code.languages.walker import children, field, first, line_of
 
 _TEST = re.compile(r"(Test|Benchmark|Fuzz|Example)(?![a-z])")
+_NOISE = re.compile(r"\w+\.|\s")
 _VERSION = re.compile(r"[/.]v\d+$")
 
 
@@ -35,9 +37,13 @@ class GoModule(Outline):
 
 class Go(Lowering):
     grammar = tree_sitter_go.language
-    open_classes = imports_packages = True
+    open_classes = imports_packages = structural = True
     branches_at = '(if_statement) (for_statement) (expression_case) (type_case) (communication_case) "&&" "||"'
-    mentions_at = ("(argument_list [(identifier) (selector_expression)] @it)", "(literal_element (identifier) @it)")
+    mentions_at = (
+        "(argument_list [(identifier) (selector_expression)] @it)",
+        "(literal_element [(identifier) (selector_expression)] @it)",
+        "(expression_list [(identifier) (selector_expression)] @it)",
+    )
     attributes: ClassVar = {"selector_expression": ("operand", "field"), "qualified_type": ("package", "name")}
     calls: ClassVar = {"call_expression": "function"}
     subscripts: ClassVar = {"index_expression": "operand"}
@@ -107,6 +113,7 @@ class Go(Lowering):
         body = field(node, "type")
         if body and body.type == "interface_type":
             self.scope.bases += filter(None, self.annotations(children(body, "type_elem")))
+            self.scope.requires = [self._signature(each) for each in children(body, "method_elem")]
         for each in children(first(body, "field_declaration_list"), "field_declaration"):
             declared, names = self.annotation(field(each, "type")), each.children_by_field_name("name")
             declared = self.outside(declared)
@@ -120,9 +127,23 @@ class Go(Lowering):
     def on_method_declaration(self, node: Node) -> None:
         receiver = first(field(node, "receiver"))
         owner = self.text(field(receiver, "type")).strip("*() ").partition("[")[0]
-        self.extend(node, owner, owner)
+        extension = self.extend(node, owner, owner)
         self.on_function_declaration(node)
+        self.bind(signature := self._signature(node), (DEF, self.scope.key), extension)
+        self.share(signature, extension)
         self.bind(self.text(field(receiver, "name")) or "_", apply(NEW, self.parent(self.scope).extends))
+
+    def _signature(self, method: Node) -> str:
+        """Its name and types, without the packages, which each file may call by another name."""
+        name = self.text(field(method, "name"))
+        types = "->".join(self._types(field(method, part)) for part in ("parameters", "result"))
+        return f"{name}({_NOISE.sub('', types.replace('interface{}', 'any'))}){self._package * name[:1].islower()}"
+
+    def _types(self, node: Node | None) -> str:
+        if not node or node.type != "parameter_list":
+            return self.text(node)
+        declarations = [(each, each.children_by_field_name("name") or [each]) for each in children(node)]
+        return ",".join(self.text(field(each, "type")) for each, names in declarations for _ in names)
 
     def on_function_declaration(self, node: Node) -> None:
         name = self.text(field(node, "name"))

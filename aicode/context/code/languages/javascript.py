@@ -155,7 +155,7 @@ class JavaScript(JavaScriptExports):
             callee = owner and owner.bases and (TYPE, owner.bases[0])
         elif isinstance(callee, str | None) and (spec := self.required(node)):
             self.imported(spec, node)
-        self.use("calls", callee, line_of(node))
+        self.note_call(node, callee)
         if self.is_untyped and not self.in_tests:
             self.note_arguments(callee, field(node, "arguments"))
 

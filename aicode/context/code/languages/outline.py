@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from typing import ClassVar, Protocol
 from zlib import crc32
 
-from aicode.context.code.facts import DEF, EXPORTS, IN, SHARED, TOP, UNNAMED, Expr, Facts, Scope
+from aicode.context.code.facts import DEF, EXPORTS, FUNCTIONS, IN, LOCAL, SHARED, TOP, UNNAMED, Expr, Facts, Scope
 from aicode.context.code.languages import role_of
 from aicode.text import one_line
 
 _RATIONALE = re.compile(r"^[\s#/*!]*(WHY|NOTE|HACK|TODO|FIXME)\b(?:\(.*?\))?[:\s]*(.*)", re.MULTILINE)
 _DEEPEST = 60
+_DEFINITIONS = FUNCTIONS | {"class"}
 
 
 class TooDeep(Exception):
@@ -37,6 +38,10 @@ class Outline:
     """Methods may be added to a class from outside it."""
     imports_packages: ClassVar = False
     """An import names many files, so only those that are used count as imported."""
+    structural: ClassVar = False
+    """A type implements an interface by having its methods, and nothing overrides."""
+    project = ""
+    """The name of the scanned folder."""
 
     def __init__(self, path: str, source: bytes) -> None:
         self.path, self.source = path, source
@@ -48,6 +53,7 @@ class Outline:
         self.modules: set[str] = set()
         self.problem = ""
         self._repeats: dict[str, int] = {}
+        self._namesakes: dict[str, tuple[int, Scope | None]] = {}
         self._depths = {TOP: 0}
 
     def read(self) -> None:
@@ -65,15 +71,24 @@ class Outline:
 
     def add(self, kind: str, leaf: str, line: int = 0, end: int = 0, parent: Scope | None = None) -> Scope:
         parent = parent or self.scope
+        name = f"{parent.name}.{leaf}" if parent.name and leaf else parent.name or leaf
+        if kind in _DEFINITIONS and (count := self._count_namesakes(name, parent)) > 1:
+            leaf, name = f"{leaf}~{count}", f"{name}~{count}"
         key = f"{crc32(f'{parent.key}/{kind}:{leaf}'.encode()):x}"
         repeats = self._repeats[key] = self._repeats.get(key, -1) + 1
         key += f"#{repeats}" if repeats else ""
         self._depths[key] = self._depths[parent.key] + (kind != "block")
         if self._depths[key] > _DEEPEST:
             raise TooDeep
-        name = f"{parent.name}.{leaf}" if parent.name and leaf else parent.name or leaf
         scope = self.facts.scopes[key] = Scope(key, kind, name, parent.key, line, end)
         return scope
+
+    def _count_namesakes(self, name: str, parent: Scope) -> int:
+        """In a class or a file they are overloads, and count as one. Local ones are different things."""
+        count, earlier = self._namesakes.get(name, (0, None))
+        is_apart = parent.kind in LOCAL or (parent.kind == "object" and earlier is not parent)
+        self._namesakes[name] = (count + 1 if is_apart else max(count, 1)), parent
+        return count + 1 if is_apart else 1
 
     def parent(self, scope: Scope) -> Scope:
         return self.facts.scopes[scope.parent or TOP]

@@ -53,8 +53,9 @@ class Python(PythonValues):
     def begin(self, root: Node) -> None:
         self._decorators: dict[int, list[Node]] = {}
         self._docstring(self.top, root)
-        if self.path.endswith("/__init__.py"):
-            self.share(f"python:{self.path.split('/')[-2]}", self.top)
+        *_, package, name = f"{self.project}/{self.path}".split("/")
+        if name == "__init__.py":
+            self.share(f"python:{package}", self.top)
 
     def _docstring(self, scope: Scope, body: Node | None) -> None:
         statement = first(body) if scope is self.top else body and body.named_child_count and body.named_child(0)
@@ -67,7 +68,7 @@ class Python(PythonValues):
             self._decorators[definition.id] = decorators
             for decorator in decorators:
                 if decorator.type != "call":
-                    self.use("calls", self.value(decorator), line_of(decorator))
+                    self.decorator_called(self.value(decorator), decorator)
 
     def _define(self, node: Node, kind: str, name: str) -> Scope:
         decorators = self._decorators.get(node.id, [])
@@ -132,7 +133,7 @@ class Python(PythonValues):
 
     def on_call(self, node: Node) -> None:
         callee = self.callee(node)
-        self.use("calls", callee, line_of(node))
+        self.note_call(node, callee)
         if not self.in_tests:
             self.note_arguments(callee, field(node, "arguments"))
         if type(callee) is tuple and callee[0] == ATTR and callee[2] in ("append", "add"):

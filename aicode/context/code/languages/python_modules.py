@@ -27,6 +27,8 @@ def find(layout: Layout, importer: str, spec: str) -> str | None:
         for root in _roots(layout, importer, "" if standard else package):
             if found := _module(layout, join(root, path), folder_too=folder_too):
                 return found
+    if "__init__.py" in layout.sharing(f"python:{package}"):  # the scanned folder is that package
+        return _module(layout, path.partition("/")[2], folder_too=True)
     return None
 
 
@@ -49,7 +51,7 @@ def _roots(layout: Layout, importer: str, package: str) -> Iterator[str]:
     yield from roots
     if package:
         yield from filter(layout.is_folder, (join(root, name) for root in roots for name in _SOURCE_FOLDERS))
-        others = [join(path, "../..") for path in layout.sharing(f"python:{package}")]
+        others = [join(path, "../..") for path in layout.sharing(f"python:{package}") if "/" in path]
         yield from nearest([root for root in others if _is_project(layout, root)], importer)
 
 

@@ -22,6 +22,20 @@ def churn(root: Path) -> Counter[str]:
     return Counter(filter(None, os.fsdecode(log).split("\0")))
 
 
+def tracked(root: Path) -> set[str]:
+    """The files, and their folders with a last slash. Empty without git or a repository."""
+    files = os.fsdecode(Git(root).attempt("ls-files", "-z").stdout).split("\0") if which("git") else []
+    parents = {path[: path.rfind("/") + 1] for path in files}
+    return {*files, *(parent[: slash.end()] for parent in parents for slash in re.finditer("/", parent))}
+
+
+def index_of(marker: Path) -> str:
+    """From a checkout's `.git`, which in a linked worktree is a file that names the folder."""
+    if marker.is_file():
+        marker = marker.parent / os.fsdecode(marker.read_bytes()).removeprefix("gitdir:").strip()
+    return str(marker / "index")
+
+
 def changes_since(root: Path, revision: str) -> dict[str, list[tuple[int, int]]]:
     """The working tree's lines that differ from a commit, untracked files included."""
     git = Git(root).using(GIT_OPTIONAL_LOCKS="0")

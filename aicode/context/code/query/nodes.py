@@ -1,12 +1,13 @@
 """Finds nodes by number, name or text, and reads the edges at one."""
 
 import json
+import re
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from aicode.context.code.database import TEXTS
-from aicode.context.code.model import FILE_OF, Link, Node, Page, numbers_of
+from aicode.context.code.model import FILE_OF, Link, Node, Page, as_written, numbers_of
 from aicode.context.search.fulltext import any_of
 from aicode.errors import UsageError
 from aicode.text import plain
@@ -53,11 +54,13 @@ def current(db: sqlite3.Connection, node: Node) -> Node | None:
 
 def find(db: sqlite3.Connection, name: str) -> Node:
     """By the end of an id or of a dotted name, which may start with its module. Symbols go before all else."""
-    name = plain(name).removeprefix("./")
+    name = plain(name).removeprefix("./").removesuffix("()")
+    if place := re.fullmatch(r"([^:]+\.\w+):(\d{1,9})(?::\d+)?", name):
+        return _at(db, find(db, place[1]), int(place[2]))
     leaf = name.replace("::", ".").rpartition(".")[2]
     nodes = select(db, "instr(n.name, ?) ORDER BY f.path, n.line", leaf) if name else []
     dotted = f".{name.replace('::', '.')}"
-    ends = [node for node in nodes if f"/{node.id}".endswith(f"/{name}") or _full_name(node).endswith(dotted)]
+    ends = [node for node in nodes if f"/{node.id}".endswith(f"/{name}") or _is_called(node, dotted)]
     constructor = f"{leaf}.{leaf}"
     symbols = [node for node in ends if node.kind in SYMBOLS and not node.name.endswith(constructor)]
     found = [node for node in nodes if node.id == name] or symbols or ends
@@ -70,9 +73,16 @@ def find(db: sqlite3.Connection, name: str) -> Node:
     return found[0]
 
 
-def _full_name(node: Node) -> str:
+def _at(db: sqlite3.Connection, file: Node, line: int) -> Node:
+    around = f"n.number BETWEEN ? AND ? AND ? BETWEEN n.line AND n.end_line AND n.kind {IN_LIST}"
+    found = select(db, around, *numbers_of(file.file_number), line, as_list(SYMBOLS))
+    return min(found, key=lambda node: (node.end_line - node.line, -len(node.name)), default=file)
+
+
+def _is_called(node: Node, dotted: str) -> bool:
     module = node.file.rpartition(".")[0].removesuffix("/__init__")
-    return f".{module.replace('/', '.')}" + ("" if node.kind == "file" else f".{node.name}")
+    full = f".{module.replace('/', '.')}" + ("" if node.kind == "file" else f".{node.name}")
+    return full.endswith(dotted) or as_written(full).endswith(dotted)
 
 
 def search(db: sqlite3.Connection, text: str, kinds: Sequence[str], limit: int) -> list[Node]:

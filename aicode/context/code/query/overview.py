@@ -3,9 +3,9 @@
 import sqlite3
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from posixpath import dirname, splitext
+from posixpath import splitext
 
-from aicode.context.code.model import FILE_OF, Node
+from aicode.context.code.model import FILE_OF, Node, as_written
 from aicode.context.code.query.nodes import select
 from aicode.context.exports.shape import Edge, Graph, Vertex
 
@@ -43,7 +43,7 @@ class Hotspot:
 class Community:
     name: str
     members: list[Node]
-    """The most connected first."""
+    """Those most connected within it first."""
 
 
 def stats(db: sqlite3.Connection, unlisted: dict[str, str]) -> Stats:
@@ -89,7 +89,7 @@ def communities(db: sqlite3.Connection) -> list[Community]:
         return []
     edges = [(*pair, float(weight)) for pair, weight in sorted(weights.items())]
     _, labels = leiden(edges, seed=1)  # type: ignore[call-arg]  # its stub lacks the defaults
-    degree = Counter(end for pair in weights for end in pair)
+    degree = Counter(end for pair in weights if labels[pair[0]] == labels[pair[1]] for end in pair)
     groups = defaultdict(list)
     for key in sorted(labels, key=lambda key: (-degree[key], key)):
         groups[labels[key]].append(by_id[key])
@@ -97,16 +97,23 @@ def communities(db: sqlite3.Connection) -> list[Community]:
 
 
 def _name(members: list[Node]) -> str:
-    """The narrowest place that holds half of the members, and the best connected of them."""
-    places: Counter[str] = Counter()
-    for node in members:
-        places[splitext(node.file)[0]] += 1
-        folder = node.file
-        while folder := dirname(folder):
-            places[folder] += 1
-    place = max((place for place, count in places.items() if 2 * count >= len(members)), key=len, default="")
-    leaders = ", ".join(list(dict.fromkeys(node.name.partition(".")[0] for node in members))[:3])
-    return f"{place}: {leaders}" if place else leaders
+    """Its place, or the two fullest parts of that, and the best connected members there."""
+    modules = [splitext(node.file)[0].removesuffix("/__init__") + "/" for node in members]
+    place = _narrowest(modules)
+    parts = defaultdict(list)
+    for module in (each for each in modules if each.startswith(place)):
+        parts[module[len(place) :].partition("/")[0]].append(module)
+    fullest = tuple(map(_narrowest, sorted(parts.values(), key=len, reverse=True)[:2]))
+    chief = [node for node, module in zip(members, modules, strict=True) if module.startswith(fullest)]
+    leaders = list(dict.fromkeys(as_written(node.name).partition(".")[0] for node in chief))[:3]
+    where = place[:-1] if place in fullest else f"{place}{{{','.join(each[len(place) : -1] for each in fullest)}}}"
+    return f"{where}: {', '.join(leaders)}"
+
+
+def _narrowest(modules: list[str]) -> str:
+    """The folder or module that holds more than half of them."""
+    counts = Counter(module[: end + 1] for module in modules for end, mark in enumerate(module) if mark == "/")
+    return max((place for place, count in counts.items() if 2 * count > len(modules)), key=len, default="")
 
 
 def _code(db: sqlite3.Connection) -> tuple[dict[int, Node], list[tuple[int, int]]]:
@@ -125,5 +132,7 @@ def whole(db: sqlite3.Connection, title: str) -> Graph:
         for source, target, kind in db.execute("SELECT source, target, kind FROM edges")
     ]
     return Graph(
-        title, [Vertex(node.id, node.kind, node.name, node.file, node.details) for node in nodes], sorted(edges)
+        title,
+        [Vertex(node.id, node.kind, as_written(node.name), node.file, node.details) for node in nodes],
+        sorted(edges),
     )

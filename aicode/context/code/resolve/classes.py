@@ -1,16 +1,21 @@
 """Inheritance, members and type arguments."""
 
+from itertools import takewhile
+
 from aicode.context.code.facts import FUNCTIONS, SHARED
+from aicode.context.code.model import leaf_of
 from aicode.context.code.resolve.memo import fact_key, remembered
 from aicode.context.code.resolve.names import Names
 from aicode.context.code.resolve.values import Bound, Box, Instance, Row, Site, Value, Values, Variable, merged
+
+_MOST_IMPLEMENTATIONS = 100
 
 
 class Classes(Names):
     @remembered
     def parts(self, cls: Site) -> tuple[Site, ...]:
         """The class, and the extensions that add methods to it."""
-        key = f"+{cls.scope.name.rpartition('.')[2]}"
+        key = f"+{leaf_of(cls.scope.name)}"
         return (cls, *(part for part, extended in self._extensions(key) if cls in extended))
 
     @remembered
@@ -77,8 +82,31 @@ class Classes(Names):
         return tuple(dict.fromkeys(each for group in found for each in group if type(each) is Site))
 
     @remembered
+    def implementations(self, interface: Site, name: str) -> Values:
+        """The methods of that name, of each type that has every signature that the interface requires."""
+        required = [signature for each in self.ancestry(interface) for signature in each.scope.requires]
+        found: dict[Site, None] = {}
+        for signature in (each for each in required if each.startswith(f"{name}(")):
+            for part, types in self._extensions(signature):
+                family = (each for cls in types if type(cls) is Site for each in (cls, *self.descendants(cls)))
+                if any(all(self._has(cls, each) for each in required) for cls in family):
+                    found.update(dict.fromkeys(self.own(part, signature)))
+        return tuple(found) if len(found) <= _MOST_IMPLEMENTATIONS else ()
+
+    def _has(self, cls: Site, signature: str) -> bool:
+        """A struct may have it from an interface that it embeds."""
+        embedded = (signature in each.scope.requires for each in self.ancestry(cls))
+        return bool(self.inherited(cls, signature, False)) or any(embedded)
+
+    @remembered
     def _below(self, cls: Site) -> tuple[Site, ...]:
-        return tuple(part for child in self.descendants(cls) for part in self._parts(child))
+        """Subclasses, and the mixins that they put ahead of the class."""
+        found: dict[Site, None] = {}
+        for child in self.descendants(cls):
+            found.update(dict.fromkeys(self._parts(child)))
+            if len(child.scope.bases) > 1:
+                found.update(dict.fromkeys(takewhile(lambda each: each is not cls, self.ancestry(child))))
+        return tuple(found)
 
     @remembered
     def _beside(self, cls: Site) -> tuple[Site, ...]:

@@ -4,6 +4,7 @@ from array import array
 from collections.abc import Iterator
 
 from aicode.context.code.facts import ATTR, FUNCTIONS, UNNAMED, Expr
+from aicode.context.code.model import leaf_of
 from aicode.context.code.resolve.evaluate import Evaluator
 from aicode.context.code.resolve.values import Bound, Instance, Site, Sites, Values
 from aicode.context.code.store import EdgeRow
@@ -78,7 +79,9 @@ class Resolver(Evaluator):
             return known
         found = self.inherited(receiver.of, name, receiver.origin == "super")
         may_dispatch = is_call and receiver.origin in ("declared", "self") and not receiver.of.scope.params
-        if may_dispatch and self.has_subclasses(receiver.of):
+        if receiver.of.language.structural:
+            found += self.implementations(receiver.of, name) if is_call else ()
+        elif may_dispatch and self.has_subclasses(receiver.of):
             found += tuple(each for each in self.overrides(receiver.of, name) if each.kind in FUNCTIONS)
         known = self._methods[receiver, name, is_call] = tuple((each, _is_slot(each, name)) for each in found)
         return known
@@ -86,4 +89,4 @@ class Resolver(Evaluator):
 
 def _is_slot(value: object, name: str) -> bool:
     """As in `response_class = Response`."""
-    return type(value) is Site and value.kind == "class" and value.scope.name.rpartition(".")[2] != name
+    return type(value) is Site and value.kind == "class" and leaf_of(value.scope.name) != name

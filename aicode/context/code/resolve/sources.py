@@ -76,8 +76,8 @@ def _contents(path: str, facts: Packed) -> Iterator[tuple[tuple[int, str], objec
     yield (fact_key("settings", path), ""), facts.settings
     for site in Sites(path, 0, facts).every():
         scope, key = site.scope, site.scope.key
-        shape = scope.stars, scope.params, scope.returns, scope.bases, scope.extends, site.is_local and scope.names
-        yield (site.key, key), shape
+        shape = scope.stars, scope.params, scope.returns, scope.bases, scope.extends, scope.requires
+        yield (site.key, key), (shape, site.is_local and scope.names)
         for name, exprs in () if site.is_local else scope.names.items():
             yield (site.key_of(name), key), exprs
             if key == SHARED:
