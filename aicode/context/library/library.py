@@ -47,8 +47,8 @@ class Library:
             found = [([*files.values()], partial(read_skill, files)) for files in places.skills_in(folder)]
         for paths, read in found:
             try:
-                if root and not all(places.within(root, path) for path in paths):
-                    raise UsageError(f"{paths[0]} leads out of the repository, so it is not read. Copy it in.")
+                for path in paths if root else ():
+                    places.needs_within(root or folder, path)
                 entry = read(source)
                 self.entries[entry.name] = entry
             except UsageError as error:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from aicode.config.paths import PROJECT_FOLDER
+from aicode.errors import UsageError
 
 BUILT_IN = Path(__file__).parent / "builtin"
 PROJECT_FILES = ("PROJECT.md", "CONVENTIONS.md")
@@ -32,6 +33,11 @@ def project_files(root: Path) -> list[Path]:
 def within(root: Path, path: Path) -> bool:
     """A repository's link could otherwise put any file of the user's in a prompt."""
     return path.resolve().is_relative_to(root.resolve())
+
+
+def needs_within(root: Path, path: Path) -> None:
+    if not within(root, path):
+        raise UsageError(f"{path} leads out of the repository, so it is not read. Copy it in.")
 
 
 def skills_in(folder: Path, depth: int = _DEEPEST) -> Iterator[SkillFiles]:

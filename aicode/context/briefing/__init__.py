@@ -1,0 +1,1 @@
+"""What an agent is told beside its task. `briefing.brief` is the way in."""
