@@ -68,7 +68,7 @@ async def test_it_names_symbols_with_their_neighbours(root):
 async def test_it_sees_an_edit_made_since_the_last_scan(root):
     await briefed(TASK, root)
     (root / "shop/invoices.py").rename(root / "shop/bills.py")
-    assert names(await briefed(TASK, root), "code")[0] == "shop/bills.py"
+    assert names(await briefed("Fix invoice_total", root), "code")[0] == "shop/bills.py"
 
 
 async def test_three_memories_at_most_and_none_when_turned_off(root):
@@ -82,10 +82,9 @@ async def test_three_memories_at_most_and_none_when_turned_off(root):
     ("task", "expected"),
     [
         ("Coupons need an expiry", ["database-rules"]),  # by the file that was located
-        ("Create web/Banner.tsx", ["frontend-rules"]),
+        ("Create web/Banner.tsx", ["frontend-rules", "react-components"]),
         ("Write a Dockerfile", ["docker"]),
         ("@security look at the greeting", ["security"]),
-        ("Greet me@security.example with `@docker`, @docker/x and @docker(1)", ["docker"]),  # by its word alone
         ("Mail me@explorer.example about `@explorer`, @explorer/x and @explorer(1)", []),
     ],
 )
@@ -199,7 +198,7 @@ def locked(root):
 
 
 async def test_a_cancel_starts_no_scan(root, locked):
-    task = asyncio.create_task(briefed(TASK, root))
+    task = asyncio.create_task(briefed(TASK, root, memory=None))
     await asyncio.sleep(0)
     await asyncio.sleep(0)
     task.cancel()

@@ -11,7 +11,8 @@ from aicode.text import listed, one_line
 
 _FILES, _SYMBOLS, _NEIGHBOURS = 5, 3, 3
 _FILES_WITH_NEIGHBOURS = 3
-_SHARE_OF_BEST = 0.4
+_SHARE_OF_BEST, _LIKELY = 0.55, 0.8
+_IDENTIFIER = re.compile(r"\b(?=\w*(?:_|[a-z][A-Z]))\w+|\b\w+(?=\(\))|(?<=`)\w+(?=`)")
 _CANDIDATES = 150
 _READ = 8000
 _USES = ("calls", "inherits")
@@ -29,21 +30,20 @@ def places_for(graph: CodeGraph, task: str) -> list[Place]:
     task = task[:_READ]
     if not (scores := dict(graph.locate(task, limit=_FILES))):
         return []
-    best = max(scores.values())
-    wanted, spelled = telling(task), set(re.findall(r"\w+", task)[1:])  # the first word is a verb, as in "add"
-    found = graph.search(task, limit=_CANDIDATES)
+    best, wanted = max(scores.values()), telling(task)
+    spelled = set(re.findall(r"\w+", task)[1:])  # the first word is a verb, as in "add"
+    identifiers = set(_IDENTIFIER.findall(task))
+    found = sorted(graph.search(task, limit=_CANDIDATES), key=lambda node: _leaf(node) not in identifiers)
+    defining = [node.file for node in found if _leaf(node) in identifiers and node.role == "code"][:2]
     places: list[Place] = []
-    for file, score in scores.items():
-        if score < _SHARE_OF_BEST * best or not (graph.root / file).exists():
-            continue
+    for file in dict.fromkeys([*defining, *(file for file in scores if scores[file] >= _SHARE_OF_BEST * best)]):
         nodes = [node for node in found if node.file == file][: 2 * _SYMBOLS]
-        nodes.sort(key=lambda node: _leaf(node) not in spelled)
-        nodes = [node for node in nodes if _leaf(node) in spelled or _concerns(graph, node, wanted)]
-        if nodes or telling(file.rpartition(".")[0]) & wanted:
+        nodes = [node for node in nodes if _leaf(node) in spelled | identifiers or _concerns(graph, node, wanted)]
+        if (nodes or telling(file.rpartition(".")[0]) & wanted) and (graph.root / file).exists():
             symbols = [node for node in nodes if node.kind in SYMBOLS][:_SYMBOLS]
             text = _describe(graph, file, symbols, with_neighbours=len(places) < _FILES_WITH_NEIGHBOURS)
-            places.append(Place(file, text, not places or score > 0.8 * best))
-    return places
+            places.append(Place(file, text, not places or scores.get(file, best) > _LIKELY * best))
+    return places[:_FILES]
 
 
 def _leaf(node: Node) -> str:

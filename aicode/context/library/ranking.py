@@ -14,7 +14,8 @@ FITS = 0.7
 
 _DESCRIPTION_WORD = 0.25
 _ONLY_DESCRIPTION_WORD = 0.4  # in an entry with no keywords
-_GLOB = 0.5
+_MOST_FROM_DESCRIPTION = 0.5  # in one with keywords, where a description alone is never enough
+_GLOB = 0.3
 _SHORT_TASK = 25  # words. A longer one meets more keywords by chance.
 _READ = 8000
 _BRACES = re.compile(r"\{([^{}]*)\}")
@@ -36,7 +37,8 @@ def rank(entries: Sequence[Entry], task: str, files: Sequence[str] = (), *, leas
     phrases, telling = words.phrases(task[:_READ]), words.telling(task[:_READ])
     keywords = [{words.phrase(keyword) for keyword in (entry.name, *entry.keywords)} for entry in entries]
     described = [
-        words.telling(f"{entry.name} {entry.description}") - own for entry, own in zip(entries, keywords, strict=True)
+        words.telling(f"{entry.name} {entry.description}".lower()) - own
+        for entry, own in zip(entries, keywords, strict=True)
     ]
     dilution = math.sqrt(max(len(telling) / _SHORT_TASK, 1))
 
@@ -52,7 +54,8 @@ def rank(entries: Sequence[Entry], task: str, files: Sequence[str] = (), *, leas
 
 
 def _score(entry: Entry, by_keyword: float, by_word: float, dilution: float, files: Sequence[str]) -> float:
-    score = (by_keyword + by_word * (_DESCRIPTION_WORD if entry.keywords else _ONLY_DESCRIPTION_WORD)) / dilution
+    beside_keywords = min(by_word * _DESCRIPTION_WORD, _MOST_FROM_DESCRIPTION)
+    score = (by_keyword + (beside_keywords if entry.keywords else by_word * _ONLY_DESCRIPTION_WORD)) / dilution
     if entry.kind == "rule":  # a rule holds for its files whatever the task is, and for all files if it names none
         score += covers(entry, files) if entry.globs or entry.keywords else 1
     elif score and covers(entry, files):
