@@ -42,10 +42,10 @@ def _added(hunk: Hunk) -> Iterator[tuple[int, Secret]]:
             yield first, secret
 
 
-def masked(text: str) -> str:
+def masked(text: str, *, keep_lines: bool = False) -> str:
     """The text with `[masked]` for each secret in it, doubtful and allowlisted ones too."""
     parts, done = [], 0
     for start, end in (secret.span for secret in secrets_in(text)):
-        parts += [text[done:start], "[masked]"]
+        parts += [text[done:start], "[masked]", "\n" * (text.count("\n", start, end) if keep_lines else 0)]
         done = end
     return "".join(parts) + text[done:]

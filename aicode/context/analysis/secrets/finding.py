@@ -18,6 +18,7 @@ _NAMES = {
 }
 _ASSIGNED = r"""["'\]]{0,2}(?:: ?str(?:ing)?)?[ \t]{0,40}(?::=|=>|[:=])[ \t]{0,40}"""
 _VALUE = r"""(?:b?(["'`])([^\s"'`]{8,500})\1|([\w+/=.~!@#%^*-]{8,500})(?=[\s,;&"'`]|$))"""
+_SHORTEST_KEY = 20
 _LOCAL_HOST = r"[^.]*$|127\.|0\.0\.0\.0|host\.docker|(?:.*\.)?(?:example(?:\.\w+)?|test|local|localhost|invalid)$"
 _EXAMPLES = (
     r"(?:^|/)(?:tests?|__tests__|testdata|testing|specs?|fixtures?|__fixtures__|__snapshots__|e2e|examples?|docs?)/"
@@ -67,7 +68,8 @@ def with_lines(text: str, file: str) -> Iterator[tuple[int, Secret]]:
 def _tokens(text: str) -> Iterator[Secret]:
     for kind, prefix, (start, end) in tokens_in(text):
         if not is_placeholder(text[start + len(prefix) : end]):
-            is_demo = text[start:end].count("G4gRG9l")  # "John Doe", in the token that every tutorial copies
+            claims = text[start:end].split(".")[1] if prefix == "eyJ" else None
+            is_demo = claims and (len(claims) < 40 or "G4gRG9l" in claims)  # "John Doe", whom every tutorial copies
             yield Secret((start, end), kind, text[start:end], prefix, not is_demo)
 
 
@@ -89,9 +91,10 @@ def _private_keys(text: str) -> Iterator[Secret]:
 def _in_addresses(text: str) -> Iterator[Secret]:
     if "://" not in text:
         return
-    for found in re.finditer(r"""://[^\s:/@"']{0,100}:([^\s/@"'`]{4,500})@([\w.-]{0,255})""", text):
+    for found in re.finditer(r"""://[^\s:/@"']{0,100}:([^\s/@"'`,]{4,500})@([\w.-]{0,255})""", text):
         if not is_placeholder(value := found[1]) and (is_password(value) or is_random(value)):
-            yield Secret(found.span(1), "Password in a URL", value, certain=not re.match(_LOCAL_HOST, found[2]))
+            is_made_up = re.match(_LOCAL_HOST, found[2]) or re.search("(?i)secret|pass", value)
+            yield Secret(found.span(1), "Password in a URL", value, certain=not is_made_up)
 
 
 def _named(text: str) -> Iterator[Secret]:
@@ -110,5 +113,6 @@ def _named(text: str) -> Iterator[Secret]:
             ):
                 continue
             is_code = not found[1] and re.fullmatch(r"[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+", value)
-            if (certain := is_random(value) and not is_code) or (is_chosen and is_password(value)):
+            if (is_generated := is_random(value) and not is_code) or (is_chosen and is_password(value)):
+                certain = is_generated and (is_chosen or len(value) >= _SHORTEST_KEY)
                 yield Secret((start, end), "Password" if is_chosen else "Key or token", value, certain=certain)

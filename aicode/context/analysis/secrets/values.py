@@ -6,6 +6,7 @@ from itertools import pairwise
 _PLACEHOLDER = (
     r"example|sample|dummy|placeholder|change[-_ ]?(?:me|this|it)|redacted|masked|insecure|not[-_]?(?:a[-_]?)?real"
     r"|deadbeef|xxxxx|\*\*\*|\.\.\.|…|^(?:[$%<{\[]|your|fake|test|mock)|[-_](?:your|fake|test|mock|here)(?:[-_]|$)"
+    r"|2yotnfzfejr1zcsicmwpaa|tgzv3jokf0xg5qx2tlkwia"  # OAuth's specification has these, and its libraries quote it
     r"|\$\{|\{\{|\{\w*\}|<\w[\w -]*>|%\(\w+\)s"
 )
 
@@ -22,7 +23,7 @@ def is_random(value: str) -> bool:
     """Long, and changing between capitals, small letters and digits more often than words do."""
     runs = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", value)
     letters = sum(map(len, runs))
-    if letters < 14 or value.isdigit():
+    if letters < 14 or len(value) < 16 or value.isdigit():
         return False
     if re.fullmatch(r"[a-f\d-]+|[A-F\d-]+", value):
         return True

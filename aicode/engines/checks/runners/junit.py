@@ -1,42 +1,11 @@
 """JUnit XML: the report that any check can name."""
 
 from collections.abc import Mapping
-from pathlib import Path
-from typing import NamedTuple
 
-from aicode.engines.checks.model import TestOutcome
+from aicode.context.analysis.junit import Testcase
+from aicode.context.analysis.junit import read_junit as read_junit
 from aicode.engines.checks.runners.base import Runner, Selection
 from aicode.engines.checks.runners.ids import Tests, numbered
-
-
-class Testcase(NamedTuple):
-    file: str
-    classname: str
-    name: str
-    outcome: TestOutcome
-
-
-def read_junit(path: Path) -> list[Testcase] | None:
-    from xml.etree import ElementTree  # not worth its import time to a front end that only recognises commands
-
-    cases, suites = [], [""]
-    try:
-        for event, element in ElementTree.iterparse(path, ("start", "end")):
-            if element.tag == "testsuite" and event == "start":
-                suites.append(element.get("name", ""))
-            elif element.tag == "testsuite":
-                suites.pop()
-            elif element.tag == "testcase" and event == "end":
-                tags = {part.tag for part in element}
-                outcome: TestOutcome = (
-                    "failed" if tags & {"failure", "error"} else "skipped" if "skipped" in tags else "passed"
-                )
-                classname = element.get("classname", suites[-1])
-                cases.append(Testcase(element.get("file", ""), classname, element.get("name", ""), outcome))
-                element.clear()
-    except (OSError, ValueError, LookupError, ElementTree.ParseError):
-        return None
-    return cases
 
 
 class JUnit(Runner):

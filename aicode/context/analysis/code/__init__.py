@@ -1,0 +1,1 @@
+"""Analysers of the code's shape."""

@@ -1,0 +1,1 @@
+"""Analysers of how the project is built and deployed."""

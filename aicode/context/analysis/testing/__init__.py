@@ -1,0 +1,1 @@
+"""Analysers of tests and their reports."""
