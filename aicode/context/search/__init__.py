@@ -1,1 +1,1 @@
-"""Keyword search, for code and prose alike."""
+"""Search by keyword and by meaning, for code and prose alike."""

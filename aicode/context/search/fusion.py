@@ -1,0 +1,26 @@
+"""Joins rankings whose scores cannot be compared."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Generic, NamedTuple, TypeVar
+
+Item = TypeVar("Item", bound=Hashable)
+Name = TypeVar("Name")
+_DAMPING = 10
+
+
+class Fused(NamedTuple, Generic[Item, Name]):
+    item: Item
+    score: float
+    found_by: tuple[Name, ...]
+
+
+def fuse(rankings: Mapping[Name, Sequence[Item]]) -> list[Fused[Item, Name]]:
+    """By reciprocal rank, best first. The first ranking settles a tie."""
+    scores: dict[Item, float] = defaultdict(float)
+    finders: dict[Item, tuple[Name, ...]] = defaultdict(tuple)
+    for name, ranking in rankings.items():
+        for rank, item in enumerate(ranking, 1):
+            scores[item] += 1 / (_DAMPING + rank)
+            finders[item] += (name,)
+    return sorted((Fused(item, score, finders[item]) for item, score in scores.items()), key=lambda each: -each.score)
