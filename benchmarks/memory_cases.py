@@ -5,6 +5,8 @@ The floors for advice were chosen on the cases at even places, so those at odd p
 
 # ruff: noqa: E501
 
+from aicode.context.memory.model import BLOCKED, BROKE, mistake_text
+
 # What the first task was | how it went wrong | what mended it | the later task
 _MISTAKES = """
 Add a percentage discount to the cart|test_total: assert 17.991 == 17.99|Amounts are now Decimal and rounded to cents after the discount.|Let shoppers redeem coupons that take something off the price
@@ -116,10 +118,8 @@ Convert temperatures from Celsius to Fahrenheit
 
 
 def _mistake(task: str, problem: str, fix: str, later: str) -> tuple[str, str, str]:
-    from aicode.context.memory.lessons import mistake_text
-
-    what = "The check `tests` broke" if problem.startswith(("test_", "build:")) else "A review blocked it"
-    return "mistake", mistake_text(f"{what}: {problem}", task, fix), later
+    label = BROKE if problem.startswith(("test_", "build:")) else BLOCKED
+    return "mistake", mistake_text(label + problem, task, fix), later
 
 
 CASES = [

@@ -21,6 +21,10 @@ class DatabaseError(AicodeError):
     pass
 
 
+class Damaged(DatabaseError):
+    pass
+
+
 class Database:
     def __init__(self, connection: aiosqlite.Connection, path: Path, patience: float) -> None:
         self.connection, self.path = connection, path
@@ -96,5 +100,5 @@ def _explain(error: sqlite3.DatabaseError, path: Path) -> DatabaseError:
         case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
             return DatabaseError(f"Cannot write {path}: {error}. If the disk is full, free some space.")
         case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
-            return DatabaseError(f"{path} is damaged. Restore it from a backup, or move it aside to start afresh.")
+            return Damaged(f"{path} is damaged. Restore it from a backup, or move it aside to start afresh.")
     return DatabaseError(f"Cannot use {path}: {error}.")

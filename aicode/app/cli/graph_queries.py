@@ -33,13 +33,18 @@ def search(graph: CodeGraph, query: tuple[str, ...], kinds: tuple[str, ...], lim
 
 @graph_command("locate")
 @click.argument("task", nargs=-1, required=True)
+@click.option("--semantic", is_flag=True, help="By meaning too. The first time, this embeds every symbol.")
 @limit_option
-def locate(graph: CodeGraph, task: tuple[str, ...], limit: int, as_json: bool) -> None:
+def locate(graph: CodeGraph, task: tuple[str, ...], semantic: bool, limit: int, as_json: bool) -> None:
     """Rank the files for a task in plain words."""
+    if semantic:
+        from aicode.app.cli.memory_locating import locate_by_meaning
+
+        return locate_by_meaning(graph, " ".join(task), limit, as_json)
     found = [
         {"file": file, "score": float(f"{score:.4g}")} for file, score in graph.locate(" ".join(task), limit=limit)
     ]
-    answer(as_json, found, "SCORE FILE", ((each["score"], each["file"]) for each in found), "Nothing found.")
+    return answer(as_json, found, "SCORE FILE", ((each["score"], each["file"]) for each in found), "Nothing found.")
 
 
 @graph_command("explain")

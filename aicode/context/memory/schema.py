@@ -1,15 +1,13 @@
 """The memory's tables. Triggers keep the indexes in step, so that no write can leave them behind."""
 
-from aicode.context.search.fulltext import FullText
-
-TEXTS = FullText("texts", {"terms": 1})
+from aicode.context.search.models import VECTORS
 
 MIGRATIONS = [
-    """
+    f"""
     CREATE TABLE nodes (
         number INTEGER PRIMARY KEY AUTOINCREMENT, project TEXT NOT NULL, id TEXT NOT NULL, type TEXT NOT NULL,
         origin TEXT NOT NULL, source TEXT NOT NULL, confirmed TEXT NOT NULL, created REAL NOT NULL,
-        updated REAL NOT NULL, uses INTEGER NOT NULL, used REAL, digest BLOB NOT NULL, details TEXT NOT NULL,
+        updated REAL NOT NULL, uses INTEGER NOT NULL, used REAL, digest INTEGER NOT NULL, details TEXT NOT NULL,
         text TEXT NOT NULL, UNIQUE (id, project)
     );
     CREATE INDEX nodes_to_filter ON nodes (number, project, type, confirmed, created, digest);
@@ -23,8 +21,7 @@ MIGRATIONS = [
                            PRIMARY KEY (node, written));
     CREATE TABLE forgotten (id TEXT NOT NULL, project TEXT NOT NULL, PRIMARY KEY (id, project)) WITHOUT ROWID;
     CREATE TABLE notes (project TEXT NOT NULL, path TEXT NOT NULL, stamp TEXT NOT NULL, PRIMARY KEY (project, path));
-    CREATE TABLE vectors (number INTEGER PRIMARY KEY AUTOINCREMENT, digest BLOB NOT NULL, model TEXT NOT NULL,
-                          vector BLOB NOT NULL, UNIQUE (digest, model));
+    {VECTORS};
     CREATE VIRTUAL TABLE texts USING fts5(terms, tokenize='porter unicode61');
     CREATE TABLE clock AS SELECT 0 AS changes;
 

@@ -13,23 +13,26 @@ import msgspec
 
 from aicode.config.database import Database
 from aicode.config.paths import data_folder
-from aicode.context.memory.model import Edge, Filter, Link, Node, Scope
+from aicode.context.memory.model import Edge, Filter, Link, Node, Scope, Version
 from aicode.context.memory.schema import MIGRATIONS
 from aicode.context.search.tokens import digest, terms
 
+NO_PROJECT = "nowhere"
+"""Holds the notes that are searched outside any repository, which must not pass for global memories."""
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 FILES = "edges e CROSS JOIN nodes f ON f.number = e.target AND e.type = 'references' AND f.type = 'file'"
 _FIELDS = ("id", "type", "origin", "source", "confirmed", "created", "updated", "uses", "used", "details", "text")
 _COLUMNS = f"""{", ".join(f"n.{name}" for name in _FIELDS)}, n.project,
-    (SELECT json_group_array(f.text) FROM {FILES} WHERE e.source = n.number)"""
+    (SELECT json_group_object(f.text, f.source) FROM {FILES} WHERE e.source = n.number)"""
 _GIVEN = {name: f"json_extract(value, '$[{place}]')" for place, name in enumerate([*_FIELDS, "project"])}
 
 
 class Store:
     def __init__(self, database: Database, project: str, root: Path | None) -> None:
-        self.database, self.project, self.root = database, project, root
+        self.database, self.project, self.root = database, project or NO_PROJECT, root
         self.sql = database.run
-        self.visible = f"n.project IN ('', '{project}')"
+        self.visible = f"+n.project IN ('', '{self.project}')"
+        """The plus keeps SQLite from choosing an index by it."""
         self.writing = asyncio.Lock()
 
     def owner(self, scope: Scope) -> str:
@@ -48,7 +51,7 @@ class Store:
         return " AND ".join([self.visible, *given]), tuple(given.values())
 
     def number_of(self, id_in_sql: str) -> str:
-        return f"(SELECT number FROM nodes n WHERE n.id = {id_in_sql} AND {self.visible} ORDER BY n.project DESC)"
+        return f"(SELECT number FROM nodes n WHERE n.id = {id_in_sql} AND {self.visible} ORDER BY n.project DESC LIMIT 1)"
 
     async def select(self, condition: str, *values: object) -> list[Node]:
         rows = await self.sql(f"SELECT {_COLUMNS} FROM nodes n WHERE {self.visible} AND {condition}", *values)
@@ -76,13 +79,17 @@ class Store:
             finally:
                 await self.database.connection.rollback()
 
-    async def put(self, nodes: Iterable[Node], *, on_conflict: str = "NOTHING") -> int:
-        """Returns how many were written."""
-        now = time.time()
+    async def put(self, nodes: Iterable[Node], *, on_conflict: str = "NOTHING", revive: bool = False) -> int:
+        """Every new text comes in here, and loses its secrets. What was forgotten stays so. Returns how many it wrote."""
+        from aicode.context.memory.redaction import Redactor
+
+        redactor, now = Redactor(), time.time()
         dated = (msgspec.structs.replace(n, created=n.created or now, updated=n.updated or now) for n in nodes)
-        rows = [[*(getattr(node, name) for name in _FIELDS), self.owner(node.scope)] for node in dated]
+        rows = [[*(getattr(n, name) for name in _FIELDS), self.owner(n.scope)] for n in map(redactor.node, dated)]
+        forgotten = f"SELECT 1 FROM forgotten f WHERE f.id = {_GIVEN['id']} AND f.project = {_GIVEN['project']}"
         sql = f"""INSERT INTO nodes ({", ".join(_GIVEN)}, digest)
-                  SELECT {", ".join(_GIVEN.values())}, digest({_GIVEN["text"]}) FROM json_each(?) WHERE true
+                  SELECT {", ".join(_GIVEN.values())}, digest({_GIVEN["text"]}) FROM json_each(?)
+                  WHERE {revive} OR NOT EXISTS ({forgotten})
                   ON CONFLICT (id, project) DO {on_conflict} RETURNING 1"""
         return len(await self.sql(sql, json.dumps(rows)))
 
@@ -93,15 +100,20 @@ class Store:
                   SELECT {source}, json_extract(j.value, '$.type'), {target} FROM json_each(?) j RETURNING 1"""
         return len(await self.sql(sql, msgspec.json.encode(list(edges)).decode()))
 
-    def is_gone(self, path: str) -> bool:
-        return self.root is not None and not os.path.lexists(self.root / path)
+    async def versions(self, node_id: str) -> list[Version]:
+        sql = f"SELECT type, text, written FROM versions WHERE node = {self.number_of('?')} ORDER BY written"
+        return [Version(*row) for row in await self.sql(sql, node_id)]
+
+    def is_gone(self, path: str, proposed_by: str = "") -> bool:
+        """A file that a run made, and that the user has not taken yet, has not gone: it has not come."""
+        return self.root is not None and not proposed_by and not os.path.lexists(self.root / path)
 
     def _node(self, row: Sequence[Any]) -> Node:
         fields = dict(zip(_FIELDS, row, strict=False))
-        fields["details"], files = json.loads(fields["details"]), tuple(sorted(json.loads(row[-1])))
-        paths = [fields["text"]] if fields["type"] == "file" else files
-        stale = bool(paths) and all(map(self.is_gone, paths))
-        return Node(**fields, scope="project" if row[-2] else "global", files=files, stale=stale)
+        fields["details"], files = json.loads(fields["details"]), json.loads(row[-1])
+        places = {fields["text"]: fields["source"]} if fields["type"] == "file" else files
+        stale = bool(places) and all(self.is_gone(*place) for place in places.items())
+        return Node(**fields, scope="project" if row[-2] else "global", files=tuple(sorted(files)), stale=stale)
 
 
 def memory_file() -> Path:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from aicode.context.search.models import NoModel, folder_of, needs_extra, onnx_weights
+from aicode.context.search.models import NoModel, folder_of, needs_extra, needs_present, onnx_weights
 from aicode.context.search.tokens import digest
 from aicode.text import one_line
 
@@ -17,6 +17,15 @@ Vectors = NDArray[np.float32]
 _Embed = Callable[[list[str]], Any]
 _TOKENS = 256
 _CHARACTERS = 8 * _TOKENS
+_KEYED = (".onnx", ".safetensors", ".bin")
+_STRANGERS = (
+    "Rotate the signing certificate",
+    "The parser drops trailing commas",
+    "Draw a legend on the chart",
+    "Audio stutters on old phones",
+    "Vendor the compression library",
+    "Explain how the scheduler works",
+)
 
 
 class Encoder:
@@ -24,20 +33,20 @@ class Encoder:
         weights = onnx_weights(folder)
         self._embed = _on_onnxruntime(folder, weights) if weights else _on_torch(folder)
         files = sorted((file.name, file.stat().st_size) for file in folder.rglob("[!.]*") if file.suffix in _KEYED)
-        self.key = digest(ascii((folder.name, weights and weights.name, files))).hex()[:12]
+        self.key = digest(ascii((folder.name, weights and weights.name, files)))
         """What its vectors are cached by."""
+        strangers = self.encode(_STRANGERS)
+        self.chance = float((strangers @ strangers.T)[np.triu_indices(len(strangers), 1)].mean())
+        """The cosine of unrelated texts: near 0 for some models, and 0.7 for others."""
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         return unit(np.asarray(self._embed([text[:_CHARACTERS] for text in texts]), np.float32))
 
 
-_KEYED = (".onnx", ".safetensors", ".bin")
-
-
 @cache
 def load(model: str) -> Encoder:
-    if not (folder := folder_of(model)).is_dir():
-        raise NoModel(f"There is no folder {folder}. Correct `memory.model` in the config.")
+    needs_present(model)
+    folder = folder_of(model)
     try:
         return Encoder(folder)
     except NoModel:

@@ -24,5 +24,9 @@ class FullText:
 
 def any_of(text: str) -> str:
     """A valid query for any text. With no terms in it, it matches nothing."""
-    distinct = list(dict.fromkeys(terms(text).split()))[:_MOST_TERMS]
-    return " OR ".join(f'"{term}"' for term in distinct) or '""'
+    return " OR ".join(queries_for(text)) or '""'
+
+
+def queries_for(text: str) -> list[str]:
+    """One for each of its terms."""
+    return [f'"{term}"' for term in list(dict.fromkeys(terms(text).split()))[:_MOST_TERMS]]

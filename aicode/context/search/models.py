@@ -10,13 +10,17 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from aicode.config.memory_options import DEFAULT_MODEL
+from aicode.config.memory_options import DEFAULT_MODEL, MemoryOptions
 from aicode.config.paths import cache_folder
 from aicode.errors import AicodeError
 from aicode.text import one_line
 
 Progress = Callable[[str, int, int], None]
 """Is told what is being done, how much of it is done, and how much there is."""
+
+VECTORS = """CREATE TABLE vectors (digest INTEGER NOT NULL, model INTEGER NOT NULL, vector BLOB NOT NULL,
+                                   PRIMARY KEY (digest, model)) WITHOUT ROWID"""
+"""The table that a `VectorCache` needs. It is here so that a schema can name it without importing numpy."""
 
 _WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _RETRY_SECONDS = 3600
@@ -41,10 +45,21 @@ def needs_fetching(model: str) -> bool:
     return bool(model) and not model.startswith("/") and not folder_of(model).is_dir()
 
 
-def failed_lately(model: str) -> bool:
-    """So that a machine with no network does not wait on it at every search."""
-    mark = _beside(model, "failed")
-    return mark.exists() and time.time() - mark.stat().st_mtime < _RETRY_SECONDS
+def should_fetch(options: MemoryOptions) -> bool:
+    """Unasked, that is. After a failure it rests, so that a machine with no network does not try at every turn."""
+    mark = _beside(options.model, "failed")
+    resting = mark.exists() and time.time() - mark.stat().st_mtime < _RETRY_SECONDS
+    offline = os.getenv("HF_HUB_OFFLINE", "").lower() in ("1", "true", "yes", "on")
+    return options.download and needs_fetching(options.model) and not (resting or offline)
+
+
+def needs_present(model: str) -> None:
+    if not model:
+        raise NoModel("`memory.model` is `none` in the config.")
+    if needs_fetching(model):
+        raise NoModel("The search model is not on this machine yet. To fetch it: aicode memory index")
+    if not folder_of(model).is_dir():
+        raise NoModel(f"There is no folder {model}. Correct `memory.model` in the config.")
 
 
 def needs_extra(model: str) -> None:

@@ -32,9 +32,9 @@ def terms(text: str) -> str:
     return " ".join(map(_expanded, text.encode(errors="replace").translate(_TO_SPACES).split()))
 
 
-def digest(text: str) -> bytes:
-    """What a text's vector is cached by."""
-    return hashlib.blake2b(text.encode(errors="replace"), digest_size=12).digest()
+def digest(text: str) -> int:
+    """What a text's vector is cached by. It fits an integer of SQLite's."""
+    return int.from_bytes(hashlib.blake2b(text.encode(errors="replace"), digest_size=8).digest()) >> 1
 
 
 def _expand(word: str) -> str:

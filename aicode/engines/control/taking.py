@@ -11,6 +11,7 @@ from msgspec import Struct
 from aicode.engines.control.holding import Hold, hold
 from aicode.engines.processes.waiting import in_thread, to_the_end
 from aicode.engines.runs.journal import Journal
+from aicode.engines.runs.learning import learn_fate
 from aicode.engines.runs.locks import queue
 from aicode.engines.runs.state import State
 from aicode.engines.workspace import repositories
@@ -88,6 +89,7 @@ async def apply(
             if moved_on and stop_if_moved:
                 raise MovedOn("Your files have changed since this run began, so its verdict is for an older tree.")
             await to_the_end(_land(held, checkout.root, landing.edits, chosen, whole=len(chosen) == len(pending)))
+        await learn_fate(journal, state)
         left_out = await in_thread(clear_workspace, state) if state.taken else None
         remaining = store.changed_paths(state.landed, state.head)
         return Applied([change.path for change in chosen], remaining, moved_on, left_out)
@@ -116,6 +118,7 @@ async def undo(journal: Journal, checkout: Checkout | None, run_id: str) -> list
             await held.save()
         await in_thread(carry_out, root, edits)
         record.unlink()
+        await learn_fate(journal, state, undone=True)
         return [edit.path for edit in edits if not edit.is_of_folder]
 
 
@@ -131,6 +134,7 @@ async def discard(journal: Journal, run_id: str) -> None:
         state.taken = "discarded"
         await held.save()
         await in_thread(state.workspace.remove)
+        await learn_fate(journal, state)
 
 
 async def pending_changes(state: State) -> list[Change]:
