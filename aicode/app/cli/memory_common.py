@@ -14,9 +14,16 @@ from typing import Any
 import click
 import msgspec
 
-from aicode.app.cli.common import config_files, config_option, echo, echo_json, json_option, repository_if_any
-from aicode.app.cli.common import echo_table
-from aicode.context.memory.memory import Memory, open_memory
+from aicode.app.cli.common import (
+    config_files,
+    config_option,
+    echo,
+    echo_json,
+    echo_table,
+    json_option,
+    repository_if_any,
+)
+from aicode.context.memory.memory import open_memory
 from aicode.context.memory.model import NODE_TYPES, Node, day_of
 from aicode.context.search.models import NoModel, fetch, should_fetch
 from aicode.engines.control.memory_settings import MemoryOptions, memory_options
@@ -35,8 +42,9 @@ def memory_command(
     def decorate(function: Callable[..., Awaitable[int | None]]) -> click.Command:
         async def with_memory(**given: Any) -> int | None:
             checkout = repository_if_any()
-            options = await memory_options(checkout, config_files()) if searches else MemoryOptions()
-            async with open_memory(checkout.project if checkout else "", checkout and checkout.root, options) as memory:
+            options = await memory_options(checkout, config_files(), warn) if searches else MemoryOptions()
+            project, root = (checkout.project, checkout.root) if checkout else ("", None)
+            async with open_memory(project, root, options) as memory:
                 return await function(memory, **given)
 
         @functools.wraps(function)
@@ -105,7 +113,11 @@ def fetch_on_first_use(options: MemoryOptions) -> None:
         if should_fetch(options):
             fetch_model(options)
     except NoModel as error:
-        echo(str(error), err=True, fg="yellow")
+        warn(str(error))
+
+
+def warn(text: str) -> None:
+    echo(text, err=True, fg="yellow")
 
 
 def echo_data(value: object) -> None:

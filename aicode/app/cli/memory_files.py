@@ -8,7 +8,7 @@ import click
 import msgspec
 
 from aicode.app.cli.common import echo, echo_json, report
-from aicode.app.cli.memory_common import SCOPE, echo_data, memory_command
+from aicode.app.cli.memory_common import SCOPE, echo_data, memory_command, warn
 from aicode.app.cli.memory_writing import scope_option
 from aicode.config.files import read_stream
 from aicode.context import exports
@@ -72,7 +72,7 @@ async def ingest(memory: Memory, folder: Path, output: Path | None, scope: Scope
     folder = folder.resolve()
     done = await ingest(memory.store, folder, (output or Path(f"{folder}-wiki")).resolve(), scope)
     for problem in done.skipped:
-        echo(f"Left out: {problem}", err=True, fg="yellow")
+        warn(f"Left out: {problem}")
     if as_json:
         return echo_data(done)
     echo(f"{counted(done.notes, 'note')} and {counted(done.concepts, 'concept')} are in {done.wiki}")

@@ -3,9 +3,9 @@
 import asyncio
 from contextlib import suppress
 
-from aicode.app.cli.common import config_files, echo
+from aicode.app.cli.common import config_files
 from aicode.app.cli.graph_common import answer
-from aicode.app.cli.memory_common import ProgressBar, fetch_on_first_use
+from aicode.app.cli.memory_common import ProgressBar, fetch_on_first_use, warn
 from aicode.context.code.graph import CodeGraph
 from aicode.context.code.meaning import locate
 from aicode.context.search.encoder import load
@@ -19,12 +19,12 @@ def locate_by_meaning(graph: CodeGraph, task: str, limit: int, as_json: bool) ->
     checkout = None
     with suppress(NotARepository):
         checkout = Checkout.around(graph.root)
-    options = asyncio.run(memory_options(checkout, config_files()))
+    options = asyncio.run(memory_options(checkout, config_files(), warn))
     fetch_on_first_use(options)
     try:
         files = asyncio.run(locate(graph, task, load(options.model), limit, ProgressBar()))
     except NoModel as error:
-        echo(f"By keyword only. {error}", err=True, fg="yellow")
+        warn(f"By keyword only. {error}")
         files = [Fused(file, score, ("keyword",)) for file, score in graph.locate(task, limit=limit)]
     found = [{"file": file, "score": float(f"{score:.4g}"), "found_by": sides} for file, score, sides in files]
     rows = ((f"{score:.4g}", "+".join(sides), file) for file, score, sides in files)

@@ -8,7 +8,16 @@ import msgspec
 
 from aicode.app.cli.common import echo, echo_table, report
 from aicode.app.cli.memory_common import (
-    SCOPE, TYPE, Moment, ProgressBar, echo_data, echo_nodes, fetch_model, fetch_on_first_use, memory_command,
+    SCOPE,
+    TYPE,
+    Moment,
+    ProgressBar,
+    echo_data,
+    echo_nodes,
+    fetch_model,
+    fetch_on_first_use,
+    memory_command,
+    warn,
 )
 from aicode.context.memory.memory import Memory
 from aicode.context.memory.model import Filter, Hit, Mode, day_of
@@ -43,7 +52,7 @@ async def search(
         found = await memory.search(text, only, mode=mode or "hybrid", limit=limit)
         hits = found.hits
         for notice in found.notices:
-            echo(notice, err=True, fg="yellow")
+            warn(notice)
     if as_json:
         echo_data([msgspec.to_builtins(hit.node) | {"found_by": hit.found_by, "score": hit.score} for hit in hits])
     elif hits:
@@ -97,4 +106,6 @@ async def index(memory: Memory, as_json: bool) -> None:
         fetch_model(memory.options)
     await memory.embed(progress=ProgressBar())
     count = (await memory.stats()).nodes
-    report(as_json, {"model": memory.options.model, "nodes": count}, f"{counted(count, 'node')} can be found by meaning.")
+    report(
+        as_json, {"model": memory.options.model, "nodes": count}, f"{counted(count, 'node')} can be found by meaning."
+    )

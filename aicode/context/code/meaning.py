@@ -25,7 +25,9 @@ _FILES = 50
 _SOURCE = 600  # characters
 
 
-async def locate(graph: CodeGraph, task: str, encoder: Encoder, limit: int, progress: Progress) -> list[Fused[str, str]]:
+async def locate(
+    graph: CodeGraph, task: str, encoder: Encoder, limit: int, progress: Progress
+) -> list[Fused[str, str]]:
     """The first call embeds every symbol of the code, and can be stopped and taken up again."""
     store = cache_folder() / "vectors" / f"{folder_id(graph.root)}.db"
     store.parent.mkdir(parents=True, exist_ok=True)

@@ -59,7 +59,8 @@ def files_in(folder: Path, suffixes: tuple[str, ...] = (".md", ".markdown")) -> 
 
 def _fields(front_matter: str) -> dict[str, Any] | None:
     """None when what stands between the rules is only text."""
-    from ruamel.yaml import YAML, YAMLError
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
 
     try:
         fields = YAML(typ="base").load(front_matter) or {}

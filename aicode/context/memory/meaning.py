@@ -62,8 +62,8 @@ class Meaning:
         if not (candidates := self._known.get(only)):
             where, values = self._store.where(only)
             # As text, since a Python object for each row would take four times as long.
-            sql = f"SELECT group_concat(number), group_concat(digest) FROM nodes n INDEXED BY nodes_to_filter WHERE {where}"
-            [columns] = await self._store.sql(sql, *values)
+            sql = "SELECT group_concat(number), group_concat(digest) FROM nodes n INDEXED BY nodes_to_filter"
+            [columns] = await self._store.sql(f"{sql} WHERE {where}", *values)
             numbers, digests = (np.fromstring(column or "", np.int64, sep=",")[::-1] for column in columns)
             candidates = self._known[only] = _Candidates(numbers, digests)
         if (missing := candidates.rows < 0).any():

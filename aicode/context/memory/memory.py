@@ -47,7 +47,9 @@ class Memory:
     async def get(self, name: str) -> Node:
         """By its id, or a unique beginning of it."""
         name = plain(name).strip().lower()
-        found = await self.store.select("n.id >= ? AND n.id < ? ORDER BY n.id, n.project DESC LIMIT 6", name, f"{name}~")
+        found = await self.store.select(
+            "n.id >= ? AND n.id < ? ORDER BY n.id, n.project DESC LIMIT 6", name, f"{name}~"
+        )
         if not (found and name):
             raise UsageError(f"No memory here has the id '{one_line(name)}'. Find it with `aicode memory search`.")
         if len(found) > 1 and found[0].id != name:

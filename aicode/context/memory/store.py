@@ -51,7 +51,9 @@ class Store:
         return " AND ".join([self.visible, *given]), tuple(given.values())
 
     def number_of(self, id_in_sql: str) -> str:
-        return f"(SELECT number FROM nodes n WHERE n.id = {id_in_sql} AND {self.visible} ORDER BY n.project DESC LIMIT 1)"
+        return (
+            f"(SELECT number FROM nodes n WHERE n.id = {id_in_sql} AND {self.visible} ORDER BY n.project DESC LIMIT 1)"
+        )
 
     async def select(self, condition: str, *values: object) -> list[Node]:
         rows = await self.sql(f"SELECT {_COLUMNS} FROM nodes n WHERE {self.visible} AND {condition}", *values)
@@ -80,7 +82,7 @@ class Store:
                 await self.database.connection.rollback()
 
     async def put(self, nodes: Iterable[Node], *, on_conflict: str = "NOTHING", revive: bool = False) -> int:
-        """Every new text comes in here, and loses its secrets. What was forgotten stays so. Returns how many it wrote."""
+        """Each text loses its secrets, and what was forgotten stays so. Returns how many were written."""
         from aicode.context.memory.redaction import Redactor
 
         redactor, now = Redactor(), time.time()

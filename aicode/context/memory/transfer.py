@@ -43,7 +43,10 @@ async def archive(store: Store, scope: Scope | None = None) -> Archive:
     versions = defaultdict(list)
     for node_id, *version in await store.sql(history, *values):
         versions[node_id].append(Version(*version))
-    edges = [Edge(*row) for row in await store.sql(f"{chosen} SELECT a.id, e.type, b.id FROM {ends} ORDER BY 1, 2, 3", *values)]
+    edges = [
+        Edge(*row)
+        for row in await store.sql(f"{chosen} SELECT a.id, e.type, b.id FROM {ends} ORDER BY 1, 2, 3", *values)
+    ]
     nodes = await store.select(f"{where} ORDER BY n.created, n.id", *values)
     return Archive(format="aicode-memory", version=1, nodes=nodes, edges=edges, versions=dict(versions))
 
@@ -91,7 +94,9 @@ async def restore(store: Store, given: Archive) -> Imported:
         newer = f"UPDATE SET {', '.join(f'{c} = excluded.{c}' for c in columns)} WHERE excluded.updated > updated"
         written = await store.put(given.nodes, on_conflict=newer, revive=True)
         fields = ", ".join(f"json_extract(j.value, '$[{place}]')" for place in (1, 2, 3))
-        await store.sql(f"INSERT OR IGNORE INTO versions SELECT {number}, {fields} FROM json_each(?) j", json.dumps(versions))
+        await store.sql(
+            f"INSERT OR IGNORE INTO versions SELECT {number}, {fields} FROM json_each(?) j", json.dumps(versions)
+        )
         return Imported(written, await store.connect(given.edges), len(given.nodes) - written)
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from aicode.context.memory.documents import Document
@@ -28,7 +28,7 @@ class Page(NamedTuple):
     concepts: list[str]
 
 
-def weave(documents: Mapping[str, Document]) -> dict[str, Page]:
+def weave(documents: dict[str, Document]) -> dict[str, Page]:
     """Takes and returns notes by their paths within the folder."""
     aliases = {source: _aliases(source, document) for source, document in documents.items()}
     owners = {_key(name): source for source, d in reversed(documents.items()) for name in (*aliases[source], d.title)}

@@ -21,12 +21,18 @@ def render(pages: Mapping[str, Page]) -> dict[str, str]:
     names = FileNames("concepts")
     homes = {concept: names.free(concept.replace("/", "-")) for concept in sorted(members)}
     links = {concept: _link(home, concept) for concept, home in homes.items()}
-    files = {"index.md": "# Index\n" + _list("Notes", _links(list(pages.values()))) + _list("Concepts", [*links.values()])}
+    files = {
+        "index.md": "# Index\n" + _list("Notes", _links(list(pages.values()))) + _list("Concepts", [*links.values()])
+    }
     for source, page in pages.items():
         fields = {"title": page.document.title, "aliases": page.aliases, "concepts": page.concepts, "source": source}
         front = "".join(f"{key}: {visible(json.dumps(value, ensure_ascii=False))}\n" for key, value in fields.items())
         related = _list("Related", _links([pages[other] for other in page.related]))
-        lists = related + _list("Mentioned in", _links(incoming[source])) + _list("Concepts", [links[c] for c in page.concepts])
+        lists = (
+            related
+            + _list("Mentioned in", _links(incoming[source]))
+            + _list("Concepts", [links[c] for c in page.concepts])
+        )
         files[f"{page.name}.md"] = f"---\n{front}---\n\n{page.document.body}\n{lists}"
     for concept, home in homes.items():
         files[f"{home}.md"] = f"# {literal(concept)}\n{_list('Notes', _links(members[concept]))}"

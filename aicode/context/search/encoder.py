@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -88,8 +89,7 @@ def _on_onnxruntime(folder: Path, weights: Path) -> _Embed:
 def _on_torch(folder: Path) -> _Embed:
     needs_extra(str(folder))
     from sentence_transformers import SentenceTransformer
-    from transformers.utils.logging import disable_progress_bar
 
-    disable_progress_bar()
+    import_module("transformers.utils.logging").disable_progress_bar()
     model = SentenceTransformer(str(folder), local_files_only=True)
     return lambda texts: model.encode(texts, show_progress_bar=False)

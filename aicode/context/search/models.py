@@ -1,6 +1,7 @@
 """Where an embedding model's files are, and how they get there. Only `fetch` uses the network."""
 
 import fcntl
+import logging
 import os
 import shutil
 import time
@@ -94,7 +95,7 @@ def _download(model: str, into: Path, progress: Progress | None) -> None:
     from huggingface_hub.utils.tqdm import tqdm
 
     huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY = True
-    huggingface_hub.logging.set_verbosity_error()
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     if model != DEFAULT_MODEL:
         from sentence_transformers import SentenceTransformer
 

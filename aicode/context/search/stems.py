@@ -12,10 +12,10 @@ _VAGUE = """
     about above after again all also always am another any anything back because been before behind being below between
     both but can cannot could did do does doing done down during each either else even ever every few first get give go
     goes got had has have he her here his how however instead into its just keep last less let like made many may me
-    might more most much must my need never new next no none nor not nothing now off old once one only other our out over
-    own per please same she should so some someone something still such sure take than their them then there these they
-    those though three through too two under unless until up upon us very via want was way we well were what when where
-    whether which while who whose why will within without would yes yet you your
+    might more most much must my need never new next no none nor not nothing now off old once one only other our out
+    over own per please same she should so some someone something still such sure take than their them then there these
+    they those though three through too two under unless until up upon us very via want was way we well were what when
+    where whether which while who whose why will within without would yes yet you your
 
     add allow assert block broke broken bug change check class code correct create ensure error expected fail failure
     false feature file fix function handle implement improve issue make method module pass problem project refactor

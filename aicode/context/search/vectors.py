@@ -50,7 +50,7 @@ class VectorCache:
     def closeness(self, text: str) -> Vectors:
         """Of each row to the text: about 0 for an unrelated one, and 1 for the same, whatever the model."""
         [vector], chance = self._encoder.encode([text]), self._encoder.chance
-        cosines = np.concatenate([np.empty(0, np.float32), *(block @ vector for block in self._blocks)])
+        cosines: Vectors = np.concatenate([np.empty(0, np.float32), *(block @ vector for block in self._blocks)])
         return (cosines - np.float32(chance)) / np.float32(1 - chance)
 
     def _held(self, digests: Integers) -> Integers:

@@ -40,7 +40,8 @@ class Lessons:
             line = Line(self._journal, state.store, steps, [check.name for check in self._plan.checks])
             for mistake in await line.mistakes():
                 await self._add_mistake(mistake, await self._confirmation(mistake, fate, is_result=not lane))
-        self._add_preferences()
+        if state.messages:
+            await self._add_preferences()
 
     async def _confirmation(self, mistake: Mistake, fate: str, *, is_result: bool) -> str:
         evidence = await self._journal.evidence(self._state.id)
@@ -69,12 +70,13 @@ class Lessons:
         self._link(mistake.key, "fixed_by", f"{mistake.key}/fix")
         self._link(mistake.key, "learned_from", "task")
 
-    def _add_preferences(self) -> None:
+    async def _add_preferences(self) -> None:
         state, files = self._state, set[str]()
         if any(message.startswith(COMMENTS_HEADING) for message in state.messages):
             edits = (step for step in self._steps if step.edits)
             files = {path for step in edits for path in state.store.changed_paths(step.before, step.after)}
-        for message in state.messages:
+        permits = {say.text for _, say in await self._journal.commands(state.id, 0) if say.allow}  # in our words
+        for message in dict.fromkeys(message for message in state.messages if message not in permits):
             for said, file, code in remarks_in(message, {*files, *state.changed_files}):
                 if file or len(said.split()) >= _FEWEST_WORDS or not said.isascii():  # "go on" is no preference
                     key, quote = f"said/{file}/{said}", f", at: {self._clean(code)}" * bool(code)

@@ -1,0 +1,128 @@
+"""Whole runs, with scripted agents."""
+
+import asyncio
+import json
+
+import pytest
+
+from aicode.config.paths import data_folder
+from aicode.context.memory.memory import open_memory
+from aicode.engines.control import branching, taking
+from aicode.engines.reports.comments import Place, as_message
+from aicode.engines.runs.journal import open_journal
+from aicode.engines.runs.remarks import Remark, remarks_in
+from aicode.engines.workspace.checkout import Checkout
+from tests.memory.test_secrets import made_up
+from tests.support.project import BREAKS_DOUBLE, FIXED
+
+TASK, LATER = "Add shipping costs to the invoice total", "Invoices should include what shipping costs abroad"
+BLOCK = {
+    "say": json.dumps({"findings": [{"severity": "BLOCK", "file": "calc.py", "text": "Weights may be negative."}]})
+}
+APPROVE = {"say": '{"findings": []}'}
+
+
+def advice(project, task):
+    async def ask():
+        async with open_memory(Checkout.around(project.root).project, project.root) as memory:
+            return [hit.node.text for hit in await memory.advice(task)]
+
+    return asyncio.run(ask())
+
+
+def act(action, project, run, *args, **options):
+    async def do():
+        async with open_journal() as journal:
+            place = [] if action is taking.discard else [Checkout.around(project.root)]
+            await action(journal, *place, run["id"], *args, **options)
+
+    asyncio.run(do())
+
+
+def only(cli, kind):
+    [node] = cli("search", "-t", kind)
+    return cli("show", node["id"])
+
+
+def test_a_broken_check_that_was_fixed_is_advice_for_a_related_task(quick, cli):
+    key, token = made_up(32), f"ghp_{made_up(36)}"
+    quick.script(
+        implement={"write": {"broken": f"ValueError: no rate for {key}", "rates.py": "RATE = None\n"}},
+        repair={"write": {"rates.py": f"RATE = 1  # {token}\n"}, "sh": "rm broken", "say": f"Gave it a rate. {token}"},
+    )
+    run = quick.run(task=TASK, code=0)
+    lesson = (
+        f"A check broke: tests: ValueError: no rate for [masked]\nThe task was: {TASK}\n"
+        "The fix: Gave it a rate. [masked] (in broken, rates.py)"
+    )
+    assert advice(quick, LATER) == [lesson]
+    assert advice(quick, "Rename the logo file") == []
+    links = {link["type"]: link["node"] for link in only(cli, "mistake")["links"]}
+    assert "+RATE = 1" in links["fixed_by"]["text"]
+    assert links["learned_from"]["details"] == {"outcome": "verified", "agents": "writer, reviewer"}
+    stored = b"".join(path.read_bytes() for path in data_folder().glob("memory.db*")).lower()
+    assert [secret for secret in (key, token[4:]) if secret.lower().encode() in stored] == []
+
+    count = cli("stats")["nodes"]
+    act(taking.apply, quick, run)
+    assert (only(cli, "task")["details"]["result"], cli("stats")["nodes"]) == ("applied", count)
+    cli("edit", only(cli, "mistake")["id"], "Shipping costs need a rate")
+    act(taking.undo, quick, run)
+    assert (only(cli, "task")["details"]["result"], only(cli, "task")["stale"]) == ("undone", True)
+    assert only(cli, "mistake")["text"] == "Shipping costs need a rate"
+    assert cli("forget", only(cli, "mistake")["id"]) == {"forgotten": 2}
+    act(taking.discard, quick, run)
+    assert only(cli, "task")["details"]["result"] == "discarded"
+    assert cli("stats")["by_type"] == {"task": 1, "file": 1}
+
+
+def test_a_test_that_is_mended_by_editing_it_confirms_nothing(calc, cli):
+    calc.script(
+        implement={"write": {"calc.py": BREAKS_DOUBLE}}, repair={"sh": "sed -i.old s/8/12/ test_calc.py; rm *.old"}
+    )
+    calc.run(task=TASK, code=3)
+    mistake = only(cli, "mistake")
+    assert mistake["text"].startswith("A check broke: test_calc.py::test_double: assert 12 == 8")
+    assert advice(calc, LATER) == []
+
+
+def test_a_fixed_block_and_the_user_s_comments_are_learned(quick, cli):
+    quick.script(
+        implement={"write": {"calc.py": BREAKS_DOUBLE}},
+        review=[BLOCK, APPROVE],
+        refine={"write": {"calc.py": FIXED}},
+        follow_up={"write": {"calc.py": f"{FIXED}\n"}},
+    )
+    run = quick.run(task=TASK, code=0)
+    quick.aicode("say", "last", as_message({Place("calc.py", 2, code="return a + b"): "Money is always Decimal."}))
+    assert only(cli, "mistake")["text"].startswith("A review blocked it: Weights may be negative.")
+    assert only(cli, "preference")["files"] == ["calc.py"]
+    assert len(advice(quick, LATER)) == 2
+    act(taking.discard, quick, run)
+    assert advice(quick, LATER) == [f"Money is always Decimal.\nIn calc.py, at: return a + b\nThe task was: {TASK}"]
+
+
+def test_what_was_never_fixed_is_no_lesson(quick, cli):
+    quick.script(implement={"write": {"broken": "one"}}, repair={"write": {"broken": "two"}})
+    run = quick.run(task=TASK, code=1)
+    quick.git("config", "user.name", "Tester")
+    quick.git("config", "user.email", "tester@example.invalid")
+    act(branching.branch, quick, run, None, None, force=True)
+    assert {"outcome": "failed", "result": "branched"}.items() <= only(cli, "task")["details"].items()
+    assert cli.texts("-t", "mistake") == advice(quick, TASK) == []
+
+
+def test_a_damaged_memory_fails_no_run_and_no_apply(quick):
+    (data_folder() / "memory.db").write_text("not a database" * 100)
+    assert "could not learn" in quick.aicode("run", TASK, "--yes").stderr + quick.aicode("attach", "last").stdout
+    act(taking.apply, quick, {"id": quick.show()["id"]})
+    assert quick.read("calc.py") == FIXED
+
+
+@pytest.mark.parametrize("path", ["a.py", "odd: name\x1b.py"])
+def test_comments_are_read_back_as_they_were_written(path):
+    comments = {Place(path): "Whole\n\nfile.", Place(path, 3, True, "  x = 1"): "Keep it.\nPlease."}
+    assert remarks_in(as_message(comments), [path]) == [
+        Remark("Whole\n\nfile.", path),
+        Remark("Keep it.\nPlease.", path, "x = 1"),
+    ]
