@@ -75,6 +75,7 @@ def test_what_is_not_pinned_or_not_answered_is_not_clean(folder, service):
         "uv.lock": "[",
         "pom.xml": "",
     }
+    files |= {"requirements/windows.txt": "rich==1".encode("utf-16"), "a/yarn.lock": "a 1.0.0"}
     assert audit(files).not_looked_at.keys() == files.keys()
     service.status = 503
     assert audit().status == "not-looked"

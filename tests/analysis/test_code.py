@@ -14,6 +14,11 @@ def test_complexity_is_of_the_projects_own_code(folder):
     assert set(folder.analyse("code_complexity", {"c.js": "function ((", "d.rb": ""}).not_looked_at) == {"c.js", "d.rb"}
 
 
+def test_a_file_that_the_graph_ignores_is_not_called_clean(folder):
+    report = folder.analyse("code_complexity", {"a.py": BRANCHY, ".graphifyignore": "a.py"})
+    assert (report.status, report.not_looked_at) == ("not-looked", {"a.py": "the code graph ignores it"})
+
+
 def test_summary(folder):
     facts = folder.analyse("code_summary", {"a.py": "import flask\n" + BRANCHY, "b.go": "package b\n"}).facts
     assert facts["files"] == {"Python": 1, "Go": 1}

@@ -14,6 +14,10 @@ from tests.analysis.fakes import GITHUB
 WITH_PATHS = [name for name in ANALYSERS if name != "create_test_stub"]
 
 
+def offline(name):
+    return {"dry_run": True} if ANALYSERS[name].network else {}
+
+
 @pytest.fixture
 def analyze(folder, monkeypatch):
     monkeypatch.chdir(folder.root)
@@ -35,7 +39,7 @@ def test_the_listing_and_the_options_come_from_the_registry(analyze):
 
 @pytest.mark.parametrize("name", WITH_PATHS)
 def test_with_nothing_to_look_at_none_reports_clean(analyze, name):
-    result = analyze(name, "--json")
+    result = analyze(name, "--json", *["--dry-run"] * ANALYSERS[name].network)
     data = json.loads(result.stdout)
     assert (result.return_value, data["status"]) == (3, "not-looked")
     assert data["absent"]
@@ -46,7 +50,7 @@ def test_no_path_leads_outside(folder, tmp_path, name):
     (folder.root / "door").symlink_to(tmp_path)
     for path in ("..", "door", str(tmp_path), "door/home"):
         with pytest.raises(UsageError, match="outside the project"):
-            folder.analyse(name, path=path)
+            folder.analyse(name, path=path, **offline(name))
 
 
 def test_paths_that_stay_inside(folder, tmp_path):
@@ -126,7 +130,7 @@ def test_no_analyser_shows_a_secret_or_runs_the_code(folder):
     )
     folder.write({".env": f"TOKEN={GITHUB}", "requirements.txt": f"git+https://{GITHUB}@a.b/c"})
     folder.write({"junit.xml": f'<testcase name="{GITHUB}" time="1"><failure message="{GITHUB}"/></testcase>'})
-    reports = [folder.analyse(name) for name in WITH_PATHS]
+    reports = [folder.analyse(name, **offline(name)) for name in WITH_PATHS]
     reports += [folder.analyse("find_patterns", pattern="$A"), folder.analyse("create_test_stub", symbol="f")]
     assert GITHUB[4:12].lower() not in json.dumps([each.as_data() for each in reports]).lower()
     assert not (folder.root / "ran").exists()

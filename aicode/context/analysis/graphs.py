@@ -9,6 +9,7 @@ from aicode.context.exports.shape import Vertex
 
 NO_CODE = "There is no code here in a language that the code graph reads."
 FUNCTIONS = ("function", "method", "property")
+RUNS = ("calls", "decorated_by", "inherits")
 _VENDORED = re.compile(r"(^|/)(_?vendor(ed)?|third[_-]?party)/|\.min\.js$")
 OTHER_LANGUAGES = r"\.(rb|php|cs|kt|kts|swift|scala|ex|exs|dart|lua|pl|vue|svelte)$"
 
@@ -21,18 +22,22 @@ def own_files(project: Project, path: str, report: Report) -> list[str]:
 
 def graphed(project: Project, path: str, report: Report, roles: tuple[str, ...] = ("code",)) -> set[str]:
     """The files under `path` that the graph has read. The report is told of them, and of those that it has not."""
-    project.scope(path)  # a wrong path is told before the scan
-    files, problems = set(), project.graph.skipped()
-    for file in own_files(project, path, report):
+    listed, files, problems = own_files(project, path, report), set(), project.graph.skipped()
+    known = {each.id for each in project.whole.nodes if each.kind == "file"}
+    for file in listed:
         if re.search(OTHER_LANGUAGES, file):
             report.skip(file, "the code graph does not read this language")
         elif language_of(file) and role_of(file) in roles:
-            if file in problems:
-                report.skip(file, problems[file])
-            if problems.get(file, "partly").startswith("partly"):
+            if problem := problems.get(file, "" if file in known else "the code graph ignores it"):
+                report.skip(file, problem)
+            if not problem or problem.startswith("partly"):
                 files.add(file)
     report.looked_at += sorted(files)
     return files
+
+
+def file_of(node_id: str) -> str:
+    return node_id.partition("::")[0]
 
 
 def lines_of(vertex: Vertex) -> range:

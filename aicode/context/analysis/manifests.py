@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from posixpath import basename
 from typing import NamedTuple
 
+from aicode.context.analysis.lines import matches
 from aicode.context.analysis.report import CannotLook
 
 _REQUIREMENTS = r"(?:[^/]*requirements[^/]*|requirements/[^/]+|^constraints)\.txt"
@@ -59,7 +60,7 @@ def declared_in(file: str, text: str) -> list[str]:
             data = tomllib.loads(text)
             poetry = data.get("tool", {}).get("poetry", {}).get("dependencies", {})
             text = "\n".join([*data.get("project", {}).get("dependencies", []), *sorted(poetry.keys() - {"python"})])
-        return [each.name for each in (_go(re.sub(".*// indirect", "", text)) if name == "go.mod" else _pip(text))]
+        return [each.name for each in (_go(re.sub("(?m)^.*// indirect", "", text)) if name == "go.mod" else _pip(text))]
 
 
 def pinned_in(file: str, text: str) -> list[Package]:
@@ -70,17 +71,10 @@ def pinned_in(file: str, text: str) -> list[Package]:
         return list(reader(text))
 
 
-def _matches(pattern: str, text: str) -> Iterator[tuple[re.Match[str], int]]:
-    line, done = 1, 0
-    for found in re.finditer(pattern, text, re.MULTILINE):
-        line, done = line + text.count("\n", done, found.start()), found.start()
-        yield found, line
-
-
 def _pip(text: str) -> Iterator[Package]:
     pattern = r"^[ \t]*([A-Za-z\d][\w.-]*+) *(?:\[.*?\])? *+(?:===? *([\w.!+-]++)(?!\*)|(?=[=<>~!;@#(\\]|$))"
     pattern += r"|^(?:-e )?[\w+]+://"
-    return (Package("PyPI", found[1] or "a URL", found[2] or "", line) for found, line in _matches(pattern, text))
+    return (Package("PyPI", found[1] or "a URL", found[2] or "", line) for found, line in matches(pattern, text))
 
 
 def _go(text: str) -> Iterator[Package]:
@@ -88,12 +82,12 @@ def _go(text: str) -> Iterator[Package]:
         r"^(?:exclude|retract|replace) \([^)]*\)", lambda found: "\n" * found[0].count("\n"), text, flags=re.M
     )
     pattern = r"^(?:require)?[ \t]+(\S+\.\S+) v(\d\S*)"
-    return (Package("Go", found[1], found[2], line) for found, line in _matches(pattern, text))
+    return (Package("Go", found[1], found[2], line) for found, line in matches(pattern, text))
 
 
 def _toml(ecosystem: str) -> Callable[[str], Iterator[Package]]:
     def read(text: str) -> Iterator[Package]:
-        lines = {found[1]: line for found, line in _matches(r'^name = "(.*)"', text)}
+        lines = {found[1]: line for found, line in matches(r'^name = "(.*)"', text)}
         data = tomllib.loads(text)
         for each in data.get("package", data.get("packages", [])):
             source = each.get("source", "path" if ecosystem == "crates.io" else "registry")
@@ -104,7 +98,7 @@ def _toml(ecosystem: str) -> Callable[[str], Iterator[Package]]:
 
 
 def _npm(text: str) -> Iterator[Package]:
-    lines = {found[1]: line for found, line in _matches(r'^[ \t]*"(.*node_modules/.*)": \{', text)}
+    lines = {found[1]: line for found, line in matches(r'^[ \t]*"(.*node_modules/.*)": \{', text)}
     if "packages" not in (data := json.loads(text)):
         raise CannotLook("npm 6 wrote it. Renew it with: npm install --package-lock-only")
     for place, each in data["packages"].items():
@@ -114,14 +108,19 @@ def _npm(text: str) -> Iterator[Package]:
 
 
 def _pipenv(text: str) -> Iterator[Package]:
-    lines = {found[1]: line for found, line in _matches(r'^[ \t]*"(.*)": \{', text)}
+    lines = {found[1]: line for found, line in matches(r'^[ \t]*"(.*)": \{', text)}
     data = json.loads(text)
     for name, each in (data["default"] | data.get("develop", {})).items():
         yield Package("PyPI", name, each.get("version", "").lstrip("="), lines.get(name, 0))
 
 
 def _by_pattern(ecosystem: str, pattern: str) -> Callable[[str], Iterator[Package]]:
-    return lambda text: (Package(ecosystem, found[1], found[2], line) for found, line in _matches(pattern, text))
+    def read(text: str) -> Iterator[Package]:
+        if re.search(r"\d+\.\d+\.\d+", text) and not re.search(pattern, text, re.MULTILINE):
+            raise CannotLook("not laid out as files of this kind are")
+        return (Package(ecosystem, found[1], found[2], line) for found, line in matches(pattern, text))
+
+    return read
 
 
 _READERS: dict[str, Callable[[str], Iterator[Package]]] = {

@@ -15,6 +15,7 @@ from aicode.git import Git
 
 if TYPE_CHECKING:
     from aicode.context.code.graph import CodeGraph
+    from aicode.context.exports.shape import Graph
 
 Scope = Annotated[str, "A file or folder of the project."]
 LARGEST = 20_000_000
@@ -59,6 +60,10 @@ class Project:
         graph.refresh()
         return graph
 
+    @cached_property
+    def whole(self) -> Graph:
+        return self.graph.whole()
+
     def scope(self, path: str) -> str:
         """A path that the caller gave, as it is from the root."""
         if not os.path.lexists(real := inside(self.root, path)):
@@ -89,7 +94,9 @@ class Project:
         return content
 
     def text(self, file: str, most: int = LARGEST) -> str:
-        return self.bytes(file, most).decode("utf-8-sig", "replace").replace("\r\n", "\n")
+        if b"\0" in (content := self.bytes(file, most))[:8000]:
+            raise CannotLook("not UTF-8 text. If it is UTF-16, save it as UTF-8")
+        return content.decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
 
     @cached_property
     def _listing(self) -> list[str]:

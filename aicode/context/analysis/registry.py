@@ -59,7 +59,7 @@ class Analyser:
         except ModuleNotFoundError as error:
             if (library := (error.name or "").partition(".")[0]) not in _EXTRA:
                 raise
-            report.skip(".", f"{library} is not installed. In aicode's folder, run: pip install '.[analysis]'")
+            report.skip(".", f"{library} is not installed. In aicode's folder, run: pipx install -f '.[analysis]'")
         return report
 
 

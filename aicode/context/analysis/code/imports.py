@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
 from posixpath import dirname
+from typing import Any
 
-from aicode.context.analysis.graphs import NO_CODE, graphed
+from aicode.context.analysis.graphs import NO_CODE, file_of, graphed
 from aicode.context.analysis.manifests import MANIFESTS, declared_in
 from aicode.context.analysis.project import Project, Scope, within
 from aicode.context.analysis.report import CannotLook, Report
@@ -24,24 +25,30 @@ def analyze_deps(project: Project, path: Scope = ".") -> Report:
     """
     report = Report()
     files = graphed(project, path, report)
-    edges = {
-        (source.partition("::")[0], to.partition("::")[0], kind) for source, to, kind in project.graph.whole().edges
-    }
+    edges = {(file_of(source), file_of(target), kind) for source, target, kind in project.whole.edges}
     pairs = sorted((a, b) for a, b, kind in edges if kind == "imports" and a != b and role_of(a) == "code")
     eager = {file: _eager_imports(project, file, edges) for file in dict(pairs) if re.search(_RUN_ON_IMPORT, file)}
     for cycle in _cycles(eager):
-        if starts := [index for index, file in enumerate(cycle) if file in files]:
-            cycle = cycle[starts[0] :] + cycle[: starts[0] + 1]
+        if starts := list(filter(files.__contains__, cycle)):
+            start = cycle.index(starts[0])
+            cycle = cycle[start:] + cycle[: start + 1]
             report.add(cycle[0], eager[cycle[0]][cycle[1]], "import-cycle", "low", " → ".join(cycle))
-    if project.scope(path) == ".":
-        report.facts["most_imported"] = dict(Counter(target for _, target in pairs).most_common(10))
-    else:
-        report.facts["imports"] = sorted({to for source, to in pairs if source in files and to not in files})
-        report.facts["imported_by"] = sorted({source for source, to in pairs if to in files and source not in files})
+    report.facts = _most_imported(pairs) if project.scope(path) == "." else _neighbours(pairs, files)
     for file in project.files(path, report, MANIFESTS):
         with report.looking(file):
             report.facts.setdefault("declared", {})[file] = ", ".join(declared_in(file, project.text(file))) or "none"
     return report.done(NO_CODE)
+
+
+def _most_imported(pairs: list[tuple[str, str]]) -> dict[str, Any]:
+    return {"most_imported": dict(Counter(target for _, target in pairs).most_common(10))}
+
+
+def _neighbours(pairs: list[tuple[str, str]], files: set[str]) -> dict[str, Any]:
+    return {
+        "imports": sorted({target for source, target in pairs if source in files} - files),
+        "imported_by": sorted({source for source, target in pairs if target in files} - files),
+    }
 
 
 def _eager_imports(project: Project, file: str, edges: set[tuple[str, str, str]]) -> dict[str, int]:

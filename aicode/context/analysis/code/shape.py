@@ -4,11 +4,12 @@ from collections import Counter
 from statistics import median_low
 from typing import Annotated
 
-from aicode.context.analysis.graphs import FUNCTIONS, NO_CODE, complexity_of, graphed, lines_of
+from aicode.context.analysis.graphs import FUNCTIONS, NO_CODE, RUNS, complexity_of, file_of, graphed, lines_of
 from aicode.context.analysis.project import Project, Scope
 from aicode.context.analysis.report import Report, Severity
 from aicode.context.analysis.secrets import masked
 from aicode.context.code.languages import language_of, role_of
+from aicode.context.exports.shape import Graph, Vertex
 from aicode.text import counted, one_line
 
 _TOP = 10
@@ -23,7 +24,7 @@ def code_complexity(
     """
     report = Report()
     files = graphed(project, path, report)
-    functions = [each for each in project.graph.whole().nodes if each.kind in FUNCTIONS and each.group in files]
+    functions = [each for each in project.whole.nodes if each.kind in FUNCTIONS and each.group in files]
     for function in sorted(functions, key=complexity_of, reverse=True):
         if (complexity := complexity_of(function)) > threshold:
             severity: Severity = "medium" if complexity > 2 * threshold else "low"
@@ -39,27 +40,37 @@ def code_summary(project: Project, path: Scope = ".") -> Report:
     """Size, languages and most used symbols; for one file, its outline."""
     report = Report()
     files = graphed(project, path, report, ("code", "test"))
-    if not files:
-        return report.done(NO_CODE)
-    whole = project.graph.whole()
-    nodes = {each.id: each for each in whole.nodes if each.group in files}
-    sizes = Counter({each.group: len(lines_of(each)) for each in nodes.values() if each.kind == "file"})
-    symbols = [each for each in nodes.values() if each.kind in (*FUNCTIONS, "class", "test")]
-    report.facts = {
-        "lines_of_code": sum(size for file, size in sizes.items() if role_of(file) == "code"),
-        "lines_of_tests": sum(size for file, size in sizes.items() if role_of(file) == "test"),
-        "files": dict(Counter(map(language_of, sorted(files))).most_common()),
-        "symbols": dict(Counter(each.kind for each in symbols).most_common()),
-    }
+    nodes = [each for each in project.whole.nodes if each.group in files]
+    symbols = [each for each in nodes if each.kind in (*FUNCTIONS, "class", "test")]
+    sizes = Counter({each.group: len(lines_of(each)) for each in nodes if each.kind == "file"})
+    if files:
+        report.facts = _sizes(sizes) | {"symbols": dict(Counter(each.kind for each in symbols).most_common())}
     if len(files) == 1:
-        docs = (one_line(masked(str(each.details.get("doc", "")))) for each in symbols)
-        outline = (f"{lines_of(each).start} {each.kind} {masked(each.name)}" for each in symbols)
-        report.facts["outline"] = [f"{head}: {doc}" if doc else head for head, doc in zip(outline, docs, strict=True)]
-        return report.done(NO_CODE)
-    code = {each.id for each in whole.nodes if each.kind == "file" and role_of(each.id) == "code"}
-    uses = (edge for edge in whole.edges if edge.kind in ("calls", "inherits", "decorated_by") and edge.target in nodes)
-    used = Counter(edge.target for edge in uses if edge.source.partition("::")[0] in code)
-    report.facts |= {"largest_files": dict(sizes.most_common(_TOP)), "most_used": dict(used.most_common(_TOP))}
-    if project.scope(path) == ".":
+        report.facts["outline"] = list(map(_outline, symbols))
+    elif files:
+        report.facts |= {
+            "largest_files": dict(sizes.most_common(_TOP)),
+            "most_used": _most_used(project.whole, symbols),
+        }
+    if files and project.scope(path) == ".":
         report.facts["frameworks"] = list(project.graph.stats().frameworks)
     return report.done(NO_CODE)
+
+
+def _sizes(sizes: Counter[str]) -> dict[str, object]:
+    of_tests = sum(size for file, size in sizes.items() if role_of(file) == "test")
+    languages = dict(Counter(map(language_of, sizes)).most_common())
+    return {"lines_of_code": sizes.total() - of_tests, "lines_of_tests": of_tests, "files": languages}
+
+
+def _outline(symbol: Vertex) -> str:
+    doc = one_line(masked(str(symbol.details.get("doc", ""))))
+    return f"{lines_of(symbol).start} {symbol.kind} {masked(symbol.name)}" + f": {doc}" * bool(doc)
+
+
+def _most_used(whole: Graph, symbols: list[Vertex]) -> dict[str, int]:
+    """By the code proper: tests would put their own helpers on top."""
+    code = {each.id for each in whole.nodes if each.kind == "file" and role_of(each.id) == "code"}
+    ids = {each.id for each in symbols}
+    uses = (edge for edge in whole.edges if edge.kind in RUNS and edge.target in ids)
+    return dict(Counter(edge.target for edge in uses if file_of(edge.source) in code).most_common(_TOP))

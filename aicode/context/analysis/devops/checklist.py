@@ -1,8 +1,8 @@
 """Whether the project is fit to deploy, by evidence."""
 
-import re
 from collections.abc import Callable
 
+from aicode.context.analysis.lines import matches
 from aicode.context.analysis.manifests import pinned_in
 from aicode.context.analysis.project import Project, Scope
 from aicode.context.analysis.registry import ANALYSERS
@@ -16,7 +16,7 @@ _PARTS = (
     *("secrets_scan", "injection_scan", "security_headers_check", "env_config_analysis"),
     *("dockerfile_analysis", "compose_analysis", "ci_config_check", "parse_tests"),
 )
-_DEBUG = r"""(?m)^DEBUG = True\b|^[ \t]*\w+\.run\(.*\bdebug=True|^ALLOWED_HOSTS = \[["']\*["']\]"""
+_DEBUG = r"""^DEBUG = True\b|^[ \t]*\w+\.run\(.*\bdebug=True|^ALLOWED_HOSTS = \[["']\*["']\]"""
 
 
 def deploy_checklist(project: Project, path: Scope = ".") -> Report:
@@ -77,8 +77,6 @@ def _debug_off(project: Project, path: str) -> Report:
     for file in project.files(path, report, r"(^|/)(settings|prod\w*|app|main|wsgi|server|run)\.py$"):
         if not is_test(file):
             with report.looking(file):
-                text = project.text(file)
-                for found in re.finditer(_DEBUG, text):
-                    line = text.count("\n", 0, found.start()) + 1
+                for found, line in matches(_DEBUG, project.text(file)):
                     report.add(file, line, "debug-setting", "medium", f"A setting for development: {found[0].strip()}")
     return report.done("There are no Django or Flask settings here.")

@@ -37,7 +37,10 @@ def dockerfile_analysis(project: Project, path: Scope = ".") -> Report:
         with report.looking(file):
             steps = _steps(project.text(file, 1_000_000))
             ignores = (f"{file}.dockerignore", join(dirname(file), ".dockerignore"), ".dockerignore")
-            faults = [*_stage_faults(steps, any((project.root / each).exists() for each in ignores))]
+            faults = [
+                *_stage_faults(steps),
+                *_copy_faults(steps, any((project.root / each).exists() for each in ignores)),
+            ]
             for fault in sorted([*faults, *(fault for step in steps for fault in _step_faults(step))]):
                 report.add(file, *fault)
     return report.done("There is no Dockerfile here.")
@@ -94,42 +97,37 @@ def _step_faults(step: _Step) -> Iterator[_Fault]:
             yield line, "stale-package-index", "low", "This layer is cached, so later installs use an old index."
 
 
-def _stage_faults(steps: list[_Step], has_ignore_file: bool) -> Iterator[_Fault]:
-    users: dict[str, _Step] = {}  # for each stage, its last USER, or else the FROM of its image
-    stage, copied = "", 0
+def _words(step: _Step) -> list[str]:
+    return [word for word in step.value.lower().split() if not word.startswith("--")] or [""]
+
+
+def _copy_faults(steps: list[_Step], has_ignore_file: bool) -> Iterator[_Fault]:
+    copied = 0
     for step in steps:
-        words = [word for word in step.value.split() if not word.startswith("--")] or [""]
         if step.name == "FROM":
-            base, stage, copied = words[0].lower(), words[2].lower() if words[2:] else f"#{step.line}", 0
-            if base not in users and is_floating(base):
-                yield step.line, "floating-image", "medium", f"{words[0]} names no version, so builds differ over time."
-            users[stage] = users.get(base, step)
-        elif step.name == "USER":
-            users[stage] = step
-        elif step.name in ("COPY", "ADD") and words[0] in (".", "./") and "--from" not in step.value:
+            copied = 0
+        elif step.name in ("COPY", "ADD") and _words(step)[0] in (".", "./") and "--from" not in step.value:
             copied = step.line
             if not has_ignore_file:
-                yield (
-                    step.line,
-                    "no-dockerignore",
-                    "medium",
-                    "With no .dockerignore, this copies .git and any .env too.",
-                )
+                yield copied, "no-dockerignore", "medium", "With no .dockerignore, this copies .git and .env too."
         elif step.name == "RUN" and copied and re.search(_INSTALLS, step.value):
-            yield (
-                step.line,
-                "cache-order",
-                "low",
-                f"Any edit reinstalls the dependencies: line {copied} copies everything.",
-            )
+            yield step.line, "cache-order", "low", f"Line {copied} copies everything, so any edit repeats this install."
+
+
+def _stage_faults(steps: list[_Step]) -> Iterator[_Fault]:
+    users: dict[str, _Step] = {}  # for each stage, its last USER, or else the FROM of its image
+    stage = ""
+    for step in steps:
+        if step.name == "FROM":
+            base, stage = _words(step)[0], "".join(_words(step)[2:]) or f"#{step.line}"
+            if base not in users and is_floating(base):
+                yield step.line, "floating-image", "medium", f"{base} names no version, so builds differ over time."
+            users[stage] = users.get(base, step)
+        elif step.name == "USER" and stage:
+            users[stage] = step
     if not (user := users.get(stage)):
         yield 0, "no-base-image", "high", "There is no FROM."
     elif user.name == "USER" and user.value.partition(":")[0] in ("root", "0"):
         yield user.line, "root-user", "medium", "The final image runs as root."
     elif user.name == "FROM" and not re.search("nonroot|unprivileged|rootless", user.value):
-        yield (
-            user.line,
-            "root-user",
-            "low",
-            "The final image sets no USER, so it runs as root unless its base sets one.",
-        )
+        yield user.line, "root-user", "low", "The final image sets no USER, so it is root unless its base sets one."

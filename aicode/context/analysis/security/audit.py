@@ -41,6 +41,8 @@ def dependency_audit(
                 if loose := [each.name for each in packages if not each.version]:
                     report.skip(file, f"not pinned to one version: {listed(loose)}")
     wanted = sorted({each[:3] for packages in pinned.values() for each in packages})
+    if not wanted:
+        return Report(not_looked_at=report.not_looked_at).done("No dependency is declared here.")
     try:
         if dry_run:
             report.facts["would_send"] = [" ".join(each) for each in wanted]
@@ -57,7 +59,7 @@ def dependency_audit(
                 message = f"{package.name} {package.version}: {each.summary}. {fix}"
                 report.add(file, package.line, each.id, each.severity, message)
     report.facts["packages"] = len(wanted)
-    return report.done("No dependency is declared here.")
+    return report.done("")
 
 
 def _dependency_files(project: Project, path: str, report: Report) -> list[str]:

@@ -95,8 +95,6 @@ class Flow:
         if node is None:
             return Origin()
         kind, text = node.kind(), node.text()[:80]
-        if kind in CALLS and _MAKES_SAFE.search(callee_of(node)):
-            return Origin()
         if kind in CALLS:
             return self._result(node)
         if kind in _MEMBERS:
@@ -114,6 +112,9 @@ class Flow:
             return self.origin(node.named_children()[0])  # a key only chooses, and a loop only counts
         if _FUNCTION.search(kind) or kind in ("comparison_operator", "not_operator"):
             return Origin()
+        return self._combined(node, kind)
+
+    def _combined(self, node: SgNode, kind: str) -> Origin:
         parts = node.named_children()
         if kind in ("conditional_expression", "ternary_expression"):
             del parts[kind == "conditional_expression"]
@@ -138,6 +139,8 @@ class Flow:
 
     def _result(self, call: SgNode) -> Origin:
         callee, function = callee_of(call), call.field("function")
+        if _MAKES_SAFE.search(callee):
+            return Origin()
         if _REQUEST.match(callee + "("):
             return Origin(Source.REQUEST, call.text()[:80])
         receiver = function.named_children()[0] if function and function.kind() in _MEMBERS else call.field("object")
@@ -182,7 +185,8 @@ def _parameter(function: SgNode, name: str) -> Origin | None:
         if name in re.findall(r"[\w$]+", text.partition("=")[0]):
             if re.search(r"\b(int\d*|long|float\d*|bool|boolean|number|UUID|Literal)\b", text):
                 return Origin()
-            decorators = " ".join(other.text() for other in function.prev_all()[:5] if other.kind() == "decorator")
+            around = function.parent()
+            decorators = around.text().removesuffix(function.text()) if around and "decorated" in around.kind() else ""
             if re.search(rf"<(int|float|uuid):{re.escape(name)}>", decorators):
                 return Origin()
             is_routed = (_ROUTE.search(decorators) and "Depends" not in text) or re.search("@(Request|PathV)", text)

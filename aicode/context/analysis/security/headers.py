@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
+from aicode.context.analysis.lines import matches
 from aicode.context.analysis.project import Project, Scope
 from aicode.context.analysis.report import Report, Severity
 from aicode.context.analysis.syntax import is_test
@@ -11,22 +13,29 @@ _FILES = (
     r"\.(py|[cm]?[jt]s|go|java|kt|rb|php|rs|conf|conf\.template|ya?ml|toml|html)$"
     r"|(^|/)(Caddyfile|_headers|\.htaccess|vercel\.json|firebase\.json)$"
 )
-# A word that such a file has, and the line that makes the server.
+# How its file's name ends, a word that the a file has, and the line that makes the server.
 _SERVERS = {
-    "Django": ("MIDDLEWARE", r"^MIDDLEWARE\b.*=\s*[\[(]\s*[\"']"),
-    "Flask": ("Flask(", r"^[ \t]*\w+ = (flask\.)?Flask\("),
-    "FastAPI": ("FastAPI(", r"^[ \t]*\w+ = (fastapi\.)?FastAPI\("),
-    "Express": ("express", r"= *(express|\(0, express_\d\.default\))\(\)"),
-    "Fastify": ("astify(", r"= *[Ff]astify\("),
-    "Koa": ("Koa(", r"= *new Koa\("),
-    "NestJS": ("NestFactory", r"NestFactory\.create[(<]"),
-    "Next.js": ("NextConfig", r"\bNextConfig\b"),
-    "Go": ("ListenAndServe", r"\.ListenAndServe(TLS)?\("),
-    "Gin": ("gin.", r"= gin\.(Default|New)\("),
-    "Spring": ("@SpringBootApplication", r"^@SpringBootApplication"),
-    "nginx": ("listen", r"^[ \t]*listen +[\d\[].*;"),
-    "Caddy": ("reverse_proxy", r"^[ \t]*reverse_proxy "),
-    "Apache": ("<VirtualHost", r"<VirtualHost "),
+    "Django": ("py", "MIDDLEWARE", r"^MIDDLEWARE\b.*=\s*[\[(]\s*[\"']"),
+    "Flask": ("py", "Flask(", r"^[ \t]*\w+ = (flask\.)?Flask\("),
+    "FastAPI": ("py", "FastAPI(", r"^[ \t]*\w+ = (fastapi\.)?FastAPI\("),
+    "Starlette": ("py", "Starlette(", r"^[ \t]*\w+ = Starlette\("),
+    "aiohttp or Tornado": (
+        "py",
+        "web.Application",
+        r"^[ \t]*(\w+ = |return |class \w+\()(tornado\.)?web\.Application\b",
+    ),
+    "Pyramid": ("py", "make_wsgi_app", r"\.make_wsgi_app\(\)"),
+    "Express": ("[jt]s", "express", r"= *(express|\(0, express_\d\.default\))\(\)"),
+    "Fastify": ("[jt]s", "astify(", r"= *[Ff]astify\("),
+    "Koa": ("[jt]s", "Koa(", r"= *new Koa\("),
+    "NestJS": ("[jt]s", "NestFactory", r"NestFactory\.create[(<]"),
+    "Next.js": ("[jt]s", "NextConfig", r"\bNextConfig\b"),
+    "Go": ("go", "ListenAndServe", r"\.ListenAndServe(TLS)?\("),
+    "Gin": ("go", "gin.", r"= gin\.(Default|New)\("),
+    "Spring": ("java|kt", "@SpringBootApplication", r"^@SpringBootApplication"),
+    "nginx": ("conf|template", "listen", r"^[ \t]*listen +[\d\[].*;"),
+    "Caddy": ("Caddyfile", "reverse_proxy", r"^[ \t]*reverse_proxy "),
+    "Apache": ("conf", "<VirtualHost", r"<VirtualHost "),
 }
 _ALL = r"helmet\(|register\(helmet|talisman\(|secure\.new\(|secure\.with_default_headers"
 _SPRING = "@enablewebsecurity|securityfilterchain"
@@ -44,12 +53,13 @@ _WEAK: tuple[tuple[str, Severity, str, str], ...] = (
     ("short-hsts", "low", r"(?:strict-transport-security.{0,20}max-age=|secure_hsts_seconds = )\d{1,6}\b(?! ?\*)",
      "HSTS lasts under 12 days."),
     ("header-turned-off", "medium", r"(?:contentsecuritypolicy|hsts|frameguard|nosniff): *false"
-     r"|content_security_policy=none|secure_content_type_nosniff = false", "This turns a security header off."),
+     r"|content_security_policy ?= ?none|^secure_content_type_nosniff = false",
+     "This turns a security header off."),
     ("insecure-cookie", "medium", r"""session_cookie_(?:secure|httponly)["'\]]{0,2} ?= ?false""",
      "The session cookie can be read by scripts or sent without TLS."),
     ("open-cors", "high", r"""allow_origins=\[["']\*["']\][^)]{0,200}allow_credentials=true"""
      r"|origin: *true[^}]{0,200}credentials: *true"
-     r"|cors_allow_all_origins = true[\s\S]{0,500}cors_allow_credentials = true",
+     r"|^cors_allow_all_origins = true[\s\S]{0,500}cors_allow_credentials = true",
      "Any site may send requests with the user's cookies, and read the answers."),
 )  # fmt: skip
 _WORDS = (
@@ -78,14 +88,14 @@ def security_headers_check(project: Project, path: Scope = ".") -> Report:
         if not is_test(file) and not re.search(r"(^|/)docs?/|\.min\.js$|lock\.yaml$|global_settings\.py$", file):
             with report.looking(file):
                 text = re.sub(r"(?m)^[ \t]*(?:#|//|/?\*).*", "", project.text(file))
-                servers += [(file, line, name) for name, line in _servers(text)]
+                servers += [(file, line, name) for name, line in _servers(file, text)]
                 if any(word in (text := text.lower()) for word in _WORDS):
                     headers = dict(_headers(file, text)) | headers
                     for rule, severity, pattern, message in _WEAK:
-                        for found in re.finditer(pattern, text):
-                            report.add(file, _line(found), rule, severity, message)
-    if not (servers or report.findings or report.not_looked_at):
-        return Report().done("No web server that this knows is set up here.")
+                        for _, line in matches(pattern, text):
+                            report.add(file, line, rule, severity, message)
+    if not servers:
+        return Report(not_looked_at=report.not_looked_at).done("No web server that this knows is set up here.")
     for file, line, name in servers:
         for header in (each for each in _HEADERS if each not in headers):
             message = f"Nothing here sets {header} for this {name} server."
@@ -94,21 +104,13 @@ def security_headers_check(project: Project, path: Scope = ".") -> Report:
     return report.done("")
 
 
-def _servers(text: str) -> Iterator[tuple[str, int]]:
-    for name, (word, pattern) in _SERVERS.items():
-        if word in text and (found := re.search(pattern, re.sub(r'(?s)""".*?"""', _blank, text), re.MULTILINE)):
-            yield name, _line(found)
+def _servers(file: str, text: str) -> Iterator[tuple[str, int]]:
+    for name, (ending, word, pattern) in _SERVERS.items():
+        if word in text and re.search(f"({ending})$", file):
+            code = re.sub(r'(?s)""".*?"""', lambda docstring: "\n" * docstring[0].count("\n"), text)
+            yield from ((name, line) for _, line in islice(matches(pattern, code), 1))
 
 
 def _headers(file: str, text: str) -> Iterator[tuple[str, str]]:
     for header, (_, pattern) in _HEADERS.items():
-        if found := re.search(f"{pattern}|{_ALL}", text):
-            yield header, f"{file}:{_line(found)}"
-
-
-def _blank(found: re.Match[str]) -> str:
-    return "\n" * found[0].count("\n")
-
-
-def _line(found: re.Match[str]) -> int:
-    return found.string.count("\n", 0, found.start()) + 1
+        yield from ((header, f"{file}:{line}") for _, line in islice(matches(f"{pattern}|{_ALL}", text), 1))

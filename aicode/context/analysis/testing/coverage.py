@@ -62,7 +62,7 @@ def test_coverage_analysis(
 
 def _add_functions(project: Project, coverage: Coverage, minimum: int, report: Report) -> None:
     gaps = []
-    for function in project.graph.whole().nodes:
+    for function in project.whole.nodes:
         if function.kind in FUNCTIONS and (lines := coverage.get(function.group)):
             body = [line for line in lines_of(function)[1:] if line in lines]  # its first line runs on import
             missed = [line for line in body if not lines[line]]

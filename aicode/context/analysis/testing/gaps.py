@@ -2,18 +2,19 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Annotated
 
-from aicode.context.analysis.graphs import FUNCTIONS, NO_CODE, complexity_of, graphed, lines_of
+from aicode.context.analysis.graphs import FUNCTIONS, NO_CODE, RUNS, complexity_of, graphed, lines_of
 from aicode.context.analysis.project import Project, Scope
 from aicode.context.analysis.report import CannotLook, Report
 from aicode.context.code.languages import role_of
 from aicode.context.exports.shape import Graph
 from aicode.text import counted
 
-_USES = ("calls", "references", "inherits", "decorated_by")
+_Leads = Iterator[tuple[str, str]]
 
 
 def suggest_tests(
@@ -26,9 +27,9 @@ def suggest_tests(
     """
     report = Report()
     files = graphed(project, path, report)
-    whole = project.graph.whole()
+    whole = project.whole
     reached, callers = (
-        _reached(whole, _by_name(project, whole)),
+        _reached(project),
         Counter(edge.target for edge in whole.edges if edge.kind == "calls"),
     )
     functions = [each for each in whole.nodes if each.kind in ("function", "method") and each.group in files]
@@ -43,48 +44,43 @@ def suggest_tests(
     return report.done(NO_CODE)
 
 
-def _by_name(project: Project, whole: Graph) -> dict[str, list[str]]:
-    """The graph has no edge for `x.save()` if it cannot tell what `x` is. Here that leads to every `save`."""
-    leads: dict[str, list[str]] = defaultdict(list)
-    for file, nodes in groupby(whole.nodes, lambda each: each.group):
-        if role_of(file) in ("code", "test"):
-            with suppress(CannotLook):  # the graph has said so
-                lines = project.text(file).split("\n")
-                for each in nodes:
-                    if each.kind in (*FUNCTIONS, "test") or (each.kind == "file" and role_of(file) == "test"):
-                        span = lines_of(each)
-                        leads[each.id] += set(re.findall(r"\.\w+\(", "\n".join(lines[span.start - 1 : span.stop - 1])))
-                    if each.kind == "method":
-                        leads[f".{each.name.rpartition('.')[2]}("].append(each.id)
-    return leads
-
-
-def _reached(whole: Graph, leads: dict[str, list[str]]) -> set[str]:
-    kinds = {each.id: each.kind for each in whole.nodes}
-    bases, methods = defaultdict(list), defaultdict(list)
-    for source, target, kind in whole.edges:
-        if kind == "inherits":
-            bases[source].append(target)
-        if kind in _USES:
-            leads[source].append(target)
-        elif kind == "contains" and kinds[source] == "class":
-            methods[source].append(target.rpartition(".")[2])
-        elif kind == "contains" and kinds[source] != "file":
-            leads[source].append(target)  # a function's inner functions
-    for owner, names in methods.items():
-        family = [owner]
-        for each in family:
-            family += [base for base in bases.get(each, []) if base not in family]
-        for name in names:
-            method = f"{owner}.{name}"
-            if name.startswith("__") or name == "constructor" or kinds.get(method) == "property":
-                leads[owner].append(method)  # it runs without being named
-            for base in family[1:]:
-                leads[f"{base}.{name}"].append(method)  # a call of the one may run the other
+def _reached(project: Project) -> set[str]:
+    whole, leads = project.whole, defaultdict(list)
+    for source, target in chain(_by_edge(whole), _by_class(whole), _by_name(project)):
+        leads[source].append(target)
     tests = {each.id for each in whole.nodes if each.kind == "file" and role_of(each.id) == "test"}
     queue = [each.id for each in whole.nodes if each.kind == "test" or each.group in tests]
     reached = set(queue)
     for each in queue:
-        queue += (fresh := set(leads.get(each, [])) - reached)
+        queue += (fresh := set(leads[each]) - reached)
         reached |= fresh
     return reached
+
+
+def _by_edge(whole: Graph) -> _Leads:
+    """A function leads to what it uses, and to its inner functions."""
+    functions = {each.id for each in whole.nodes if each.kind in FUNCTIONS}
+    for source, target, kind in whole.edges:
+        if kind in (*RUNS, "references") or (kind == "contains" and source in functions):
+            yield source, target
+
+
+def _by_class(whole: Graph) -> _Leads:
+    """A class runs its constructor, special methods and properties without naming them."""
+    for each in whole.nodes:
+        owner, _, name = each.id.rpartition(".")
+        if each.kind == "property" or (each.kind == "method" and name.startswith(("__", "constructor"))):
+            yield owner, each.id
+
+
+def _by_name(project: Project) -> _Leads:
+    """The graph has no edge for `x.save()` if it cannot tell what `x` is. Here that leads to every `save`."""
+    for file, nodes in groupby(project.whole.nodes, lambda each: each.group):
+        if kinds := {"code": (*FUNCTIONS, "test"), "test": ("file",)}.get(role_of(file)):
+            with suppress(CannotLook):  # the graph has said so
+                lines = project.text(file).split("\n")
+                for each in (each for each in nodes if each.kind in kinds):
+                    code = "\n".join(lines[lines_of(each).start - 1 : lines_of(each).stop - 1])
+                    yield from ((each.id, call) for call in set(re.findall(r"\.\w+\(", code)))
+                    if each.kind == "method":
+                        yield f".{each.name.rpartition('.')[2]}(", each.id

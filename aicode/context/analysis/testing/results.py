@@ -51,7 +51,7 @@ def _seconds(case: Testcase) -> float:
 
 def _place(case: Testcase, sources: Sources, report: str) -> tuple[str, int]:
     """The line of the test that the trace names, or else the nearest thing to it."""
-    frames = re.findall(r"""([^\s"'():]{1,300}\.\w{1,4})(?::|", line )(\d{1,9})""", case.trace[:20_000])
+    frames = re.findall(r"""(?<![^\s"'():])([^\s"'():]{1,300}\.\w{1,4})(?::|", line )(\d{1,9})""", case.trace[:20_000])
     places = [(file, int(line)) for name, line in frames if (file := sources.find(name, report))]
     fallback = sources.find(case.file or case.classname, report) or report, 0
     return min(places, key=lambda place: not is_test(place[0]), default=fallback)
