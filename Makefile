@@ -1,8 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+TORCH ?= torch==2.13.0
+EMBEDDINGS := .rig/embeddings/.ready
+fetch = from aicode.context.search.models import fetch; fetch('$(1)')
 
-.PHONY: run test test-real lint bench constraints
+.PHONY: run test test-real test-semantic lint bench constraints
 
 run: $(READY)  ## Open the app, in this folder or in DIR=path/to/your/project
 	@cd "$(or $(DIR),.)" && "$(CURDIR)/$(BIN)/aicode"
@@ -10,8 +13,11 @@ run: $(READY)  ## Open the app, in this folder or in DIR=path/to/your/project
 test: $(READY)  ## Everything that needs no Node and no account
 	$(BIN)/pytest -q -n auto --ignore tests/real
 
-test-real: $(READY) .rig/.ready .rig/humanize .rig/models/model.gguf  ## The real agent CLIs and test runners, against a scripted model
+test-real: $(READY) .rig/.ready .rig/humanize .rig/models/model.gguf $(EMBEDDINGS)  ## The real agent CLIs and test runners, against a scripted model
 	tests/rig/isolated .rig $(BIN)/pytest -q -n 2 tests/real
+
+test-semantic: .rig/semantic/.ready .rig/.ready $(EMBEDDINGS)  ## The extra `semantic`, in an environment of its own
+	tests/rig/isolated .rig .rig/semantic/bin/python -m pytest -q tests/real/test_memory_torch.py
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -19,7 +25,7 @@ lint: $(READY)
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 
-bench: $(READY)
+bench: $(READY) $(EMBEDDINGS)
 	$(BIN)/python -m benchmarks
 
 constraints:  ## Pin what the requirements resolve to today
@@ -36,6 +42,18 @@ $(READY): pyproject.toml constraints.txt
 
 .rig/models/model.gguf: | .rig/.ready
 	tests/rig/local-models.sh .rig
+
+$(EMBEDDINGS): | $(READY)
+	XDG_CACHE_HOME="$(CURDIR)/$(@D)" $(BIN)/python -c "$(call fetch,Xenova/all-MiniLM-L6-v2)"
+	@touch $@
+
+# On Linux, PyPI's torch brings gigabytes of GPU libraries. TORCH can name a CPU build, with the index that has it.
+.rig/semantic/.ready: pyproject.toml constraints.txt
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install -q --no-compile $(TORCH)
+	$(@D)/bin/pip install -q --no-compile -c constraints.txt '.[semantic]' hypothesis pytest pytest-asyncio pytest-timeout
+	XDG_CACHE_HOME="$(CURDIR)/.rig/embeddings" $(@D)/bin/python -c "$(call fetch,sentence-transformers/all-MiniLM-L6-v2)"
+	@touch $@
 
 .rig/humanize: tests/real/fetch-project.sh | $(READY)
 	tests/real/fetch-project.sh $(BIN)/pip $@

@@ -73,6 +73,39 @@ preference|Type hints are required on public functions, and mypy runs in strict 
 decision|Two-factor codes are TOTP only, because SMS can be hijacked.|Add a second authentication step by text message
 concept|Orders over 500 euros from a new account are held for a manual fraud review.|Flag suspicious high-value purchases
 """
+# For each mistake in turn, a later task that keeps some of its words, as most real ones do.
+_NEAR = """
+Apply a fixed discount to the whole cart
+Put the expected delivery date in the confirmation email
+Paginate the list of orders too
+Allow uploading a banner picture for a shop
+Add order search to the admin
+Retry refunds when the payment provider is down
+Add a CSV export for customers
+Cache the category tree in Redis
+Add a nickname column to customers
+Send an email when the signup is confirmed
+Let admins trigger a password reset
+Put stock back when an order is cancelled
+Support a second supplier's feed
+Remember the dark mode choice
+Put a rate limit on the signup endpoint
+Handle the Stripe refund webhook
+Regenerate the slug when a category is renamed
+Show item counts in the admin's order list
+Translate the emails into German
+Soft delete customers as well
+Crop photos to a square when they are uploaded
+Add a weekly sales report
+Show VAT separately on EU invoices
+Email the customer when a partial refund is paid
+Include the duration in the API request log
+Make the Docker image smaller
+Let sellers reply to customer reviews
+Add a county field to the address form and validate it
+Expire guest carts after a week
+Reconnect the order status websocket when it drops
+"""
 UNRELATED = """
 Fix the typo in the README
 Add a favicon
@@ -127,3 +160,4 @@ CASES = [
     *(tuple(line.split("|")) for line in _WRITTEN.strip().split("\n")),
 ]
 """Each is a type, a memory and a task."""
+REWORDED = [(kind, text, task) for (kind, text, _), task in zip(CASES, _NEAR.strip().split("\n"), strict=False)]

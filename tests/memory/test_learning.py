@@ -77,12 +77,13 @@ def test_a_broken_check_that_was_fixed_is_advice_for_a_related_task(quick, cli):
 
 
 def test_a_test_that_is_mended_by_editing_it_confirms_nothing(calc, cli):
+    calc.commit({"test_aged.py": "def test_old():\n    raise KeyError\n"})
     calc.script(
         implement={"write": {"calc.py": BREAKS_DOUBLE}}, repair={"sh": "sed -i.old s/8/12/ test_calc.py; rm *.old"}
     )
     calc.run(task=TASK, code=3)
     mistake = only(cli, "mistake")
-    assert mistake["text"].startswith("A check broke: test_calc.py::test_double: assert 12 == 8")
+    assert mistake["text"].startswith("A check broke: test_calc.py::test_double: assert 12 == 8\n")
     assert advice(calc, LATER) == []
 
 

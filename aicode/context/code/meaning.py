@@ -65,7 +65,7 @@ async def _files_near(
         missing = np.flatnonzero(await vectors.rows(digests) < 0).tolist()
         for start in range(0, len(missing), BATCH):
             batch = missing[start : start + BATCH]
-            await vectors.make({int(digests[place]): symbols[place][1] for place in batch}, alone)
+            await vectors.make({int(digests[place]): [symbols[place][1]] for place in batch}, alone)
             progress("Embedding symbols", start + len(batch), len(missing))
         rows = await vectors.rows(digests)
     closeness, scores = vectors.closeness(task)[rows], defaultdict(list)

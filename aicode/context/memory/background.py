@@ -18,7 +18,8 @@ def catch_up_meanwhile(project: str, options: MemoryOptions) -> None:
             await memory.embed()
 
     def work() -> None:
-        with suppress(AicodeError, OSError):  # the next search says what is missing
+        # The next search says what is missing. An interpreter that is exiting refuses new work with a RuntimeError.
+        with suppress(AicodeError, OSError, RuntimeError):
             if should_fetch(options):
                 fetch(options.model)
             asyncio.run(embed())

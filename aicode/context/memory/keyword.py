@@ -5,13 +5,16 @@ import json
 from aicode.context.memory.model import Filter
 from aicode.context.memory.store import Store
 from aicode.context.search.fulltext import queries_for
+from aicode.context.search.stems import without_filler
 
 _MOST_SCORED = 12_000
 
 
 async def by_keyword(store: Store, text: str, only: Filter, limit: int) -> list[int]:
-    """The numbers of the best nodes."""
-    every = queries_for(text)
+    """The numbers of the best nodes. A `*` at the end stands for the rest of the last word."""
+    every = queries_for(without_filler(text))
+    if every and text.endswith("*") and text[-2].isalnum():
+        every[-1] += "*"
     telling = await _rarest(store, every)
     found = await _best(store, telling, only, limit)
     return found if len(found) == limit or len(telling) == len(every) else await _best(store, every, only, limit)

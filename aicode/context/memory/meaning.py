@@ -6,7 +6,7 @@ import time
 
 import numpy as np
 
-from aicode.context.memory.model import Filter, gist
+from aicode.context.memory.model import Filter, facets
 from aicode.context.memory.store import Store
 from aicode.context.search.encoder import Encoder
 from aicode.context.search.models import Progress
@@ -40,7 +40,7 @@ class Meaning:
         while done < len(waiting) and time.monotonic() < until:
             batch = waiting[done : done + BATCH].tolist()
             sql = "SELECT digest, text FROM json_each(?) CROSS JOIN nodes ON number = value"
-            texts = {digest: gist(text) for digest, text in await self._store.sql(sql, json.dumps(batch))}
+            texts = {digest: facets(text) for digest, text in await self._store.sql(sql, json.dumps(batch))}
             await self._vectors.make(texts, self._store.writing)
             done += len(batch)
             if progress:
@@ -56,7 +56,7 @@ class Meaning:
         return list(map(int, numbers[best(scores, limit, floor)]))
 
     async def _candidates(self, only: Filter) -> _Candidates:
-        [(clock,)] = await self._store.sql("SELECT changes FROM clock")
+        clock = await self._store.changes()
         if clock != self._clock or len(self._known) > _MOST_FILTERS:
             self._known, self._clock = {}, clock
         if not (candidates := self._known.get(only)):

@@ -57,7 +57,9 @@ class Memory:
         return found[0]
 
     async def newest(self, only: Filter = _ANY, *, limit: int = 20) -> list[Node]:
+        """Files are left out unless their type is asked for."""
         where, values = self.store.where(only)
+        where += "" if only.types else " AND n.type != 'file'"
         numbers = f"SELECT number FROM nodes n WHERE {where} ORDER BY created DESC, number DESC LIMIT ?"
         return await self.store.select(f"n.number IN ({numbers}) ORDER BY created DESC, number DESC", *values, limit)
 

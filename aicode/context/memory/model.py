@@ -24,6 +24,7 @@ EDGE_TYPES: tuple[EdgeType, ...] = get_args(EdgeType)
 LONGEST_TEXT = 100_000
 BROKE, BLOCKED, TASK, FIX = _LABELS = "A check broke: ", "A review blocked it: ", "The task was: ", "The fix: "
 _LABEL = re.compile(f"^(?:{'|'.join(_LABELS)})", re.MULTILINE)
+_TESTING = re.compile(r"AssertionError:?|\bassert\b|(?<![a-z])tests?[_:/]+")
 
 
 class Node(Struct, frozen=True, kw_only=True):
@@ -120,8 +121,16 @@ def mistake_text(problem: str, task: str, fix: str) -> str:
 
 
 def gist(text: str) -> str:
-    """What is compared with a task. With their labels, all mistakes would look like any task that speaks of tests."""
+    """With their labels, all mistakes would look like any task that speaks of tests."""
     return _LABEL.sub("", text)
+
+
+def facets(text: str) -> list[str]:
+    """What its vector is the mean of. A lesson's own task says most about when it applies, and would be drowned out."""
+    before, _, after = text.partition(f"\n{TASK}")
+    if not (task := after.partition("\n")[0]):
+        return [text]
+    return [_TESTING.sub("", gist(text)) if text.startswith((BROKE, BLOCKED)) else before, task]
 
 
 def id_for(*key: object) -> str:

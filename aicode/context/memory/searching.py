@@ -24,8 +24,8 @@ _LONGEST_QUERY = 4000
 _EMBEDDING_SECONDS = 0.25
 _SEARCH_FLOOR = 0.12
 # These two were chosen on half of the cases in benchmarks/memory_cases.py.
-_ADVICE_FLOOR = 0.31
-_SHARE_OF_TOPICS = 0.2
+_ADVICE_FLOOR = 0.29
+_SHARE_OF_TOPICS = 0.15
 
 
 class Searcher:
@@ -40,6 +40,8 @@ class Searcher:
         return Found([Hit(nodes[item], sides, score) for item, score, sides in fused if item in nodes], notices)
 
     async def advise(self, task: str, limit: int) -> Found:
+        if not topics([task[:_LONGEST_QUERY]])[0]:  # "fix the failing test" is about nothing in particular
+            return Found([], [])
         rankings, notices = await self._rank(task, Filter(confirmed=True), "hybrid", _CANDIDATES, _ADVICE_FLOOR)
         nodes = await self._store.numbered({number for ranking in rankings.values() for number in ranking})
         nodes = {number: node for number, node in nodes.items() if not node.stale}
@@ -72,7 +74,7 @@ class Searcher:
             return {"keyword": await by_keyword(store, text, only, limit)}, [*notices, f"By keyword only. {error}"]
         if waiting := await meaning.catch_up(only, _EMBEDDING_SECONDS):
             notices.append(f"By keyword only for {counted(waiting, 'node')}. To embed the rest: aicode memory index")
-        nearest = meaning.nearest(text, only, limit, floor)
+        nearest = meaning.nearest(text.rstrip("*"), only, limit, floor)
         if mode == "semantic":
             return {"semantic": await nearest}, notices
         by_meaning, by_words = await asyncio.gather(nearest, by_keyword(store, text, only, limit))
@@ -98,6 +100,5 @@ def _on_topic(task: str, nodes: dict[int, Node]) -> list[int]:
     return [
         number
         for number, found in zip(nodes, others, strict=True)
-        if wanted
-        and len(wanted & found) >= max(min(2, len(wanted)), _SHARE_OF_TOPICS * math.sqrt(len(wanted) * len(found)))
+        if len(wanted & found) >= max(min(2, len(wanted)), _SHARE_OF_TOPICS * math.sqrt(len(wanted) * len(found)))
     ]

@@ -55,6 +55,10 @@ class Store:
             f"(SELECT number FROM nodes n WHERE n.id = {id_in_sql} AND {self.visible} ORDER BY n.project DESC LIMIT 1)"
         )
 
+    async def changes(self) -> int:
+        """Grows whenever any process adds, changes or removes a node."""
+        return int((await self.sql("SELECT changes FROM clock"))[0][0])
+
     async def select(self, condition: str, *values: object) -> list[Node]:
         rows = await self.sql(f"SELECT {_COLUMNS} FROM nodes n WHERE {self.visible} AND {condition}", *values)
         return list(map(self._node, rows))

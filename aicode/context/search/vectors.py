@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,11 +35,11 @@ class VectorCache:
             self._order = np.argsort(self._digests, kind="stable")
         return self._held(digests)
 
-    async def make(self, texts: Mapping[int, str], writing: asyncio.Lock) -> None:
-        """Takes a batch of texts by their digests. Each batch is kept at once, so the work can stop at any point."""
+    async def make(self, texts: Mapping[int, Sequence[str]], writing: asyncio.Lock) -> None:
+        """Takes a batch by digest, each as the parts to average. It is kept at once, so work can stop anywhere."""
         if not texts:
             return
-        vectors = await asyncio.to_thread(self._encoder.encode, list(texts.values()))
+        vectors = await asyncio.to_thread(self._means, list(texts.values()))
         # A byte for each number is a quarter of the reading, and moves a cosine by about 0.001.
         packed = np.rint(vectors * 127 / np.abs(vectors).max(axis=1, keepdims=True)).astype(np.int8)
         rows = [(digest, self._encoder.key, row.tobytes()) for digest, row in zip(texts, packed, strict=True)]
@@ -52,6 +52,10 @@ class VectorCache:
         [vector], chance = self._encoder.encode([text]), self._encoder.chance
         cosines: Vectors = np.concatenate([np.empty(0, np.float32), *(block @ vector for block in self._blocks)])
         return (cosines - np.float32(chance)) / np.float32(1 - chance)
+
+    def _means(self, groups: list[Sequence[str]]) -> Vectors:
+        vectors = self._encoder.encode([part for parts in groups for part in parts])
+        return np.add.reduceat(vectors, np.cumsum([0, *map(len, groups[:-1])]))
 
     def _held(self, digests: Integers) -> Integers:
         if not self._digests.size:

@@ -30,7 +30,7 @@ def _config_in(folder: Path) -> list[Path]:
 
 
 def _is_relevant(file: Path) -> bool:
-    return bool(re.search(rb"(?i)memory|offline", file.read_bytes()))
+    return bool(re.search(rb"(memory|offline)['\"]?\s*:", file.read_bytes()))
 
 
 async def _is_trusted(checkout: Checkout, extra: Sequence[Path]) -> bool:

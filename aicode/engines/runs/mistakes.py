@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
 import msgspec
@@ -16,7 +17,8 @@ from aicode.engines.runs.journal import Journal
 from aicode.engines.runs.state import Step
 from aicode.engines.workspace.store import Store
 
-_COMPLAINT = re.compile(r"E  |.*(?:\w*(?:error|exception)\b|\b(?:assert|panic|expected))", re.IGNORECASE)
+_COMPLAINT = re.compile(r"(?:error|exception)\b|\b(?:assert|panic|expected)", re.IGNORECASE)
+_NOISE = re.compile(r"\s*|E\s*(?:\+ +(?:where|and) .*)?|\[…\]")
 _Subject = tuple[str, str]
 """A check, and one of its tests or else nothing."""
 
@@ -70,7 +72,7 @@ class Line:
             Mistake(
                 f"{check}/{self._edits[since].id}/{self._edits[now].id}",
                 [test or check for test, _ in tests],
-                _complaints(tests[0][1]),
+                _complaints(*tests[0]),
                 None,
                 self._edits[since],
                 self._edits[since + 1 : now + 1],
@@ -113,8 +115,16 @@ def _passes(results: list[Result], check: str, test: str) -> bool:
     return False
 
 
-def _complaints(telling: str) -> str:
-    """Whole lines, so that no secret is cut in two before it is masked."""
-    lines = [line for line in telling.split("\n") if line.strip() not in ("", "E", "[…]")]
-    chosen = [line[1:] for line in lines if line.startswith("E  ")] or list(filter(_COMPLAINT.match, lines))
+def _complaints(test: str, telling: str) -> str:
+    """From the test's own part of the output. In whole lines, so that no secret is cut in two before it is masked."""
+    lines = [line for line in telling.split("\n") if not _NOISE.fullmatch(line)]
+    name = re.compile(rf"(?<!\w){re.escape(re.split('::| › ', test)[-1])}(?!\w)")
+    start = next((number for number, line in enumerate(lines) if test and name.search(line)), 0)
+    own = lines[start:]
+    marked = takewhile(_is_marked, dropwhile(lambda line: not _is_marked(line), own))
+    chosen = [line[1:] for line in marked] or list(filter(_COMPLAINT.search, own))
     return "\n".join(dict.fromkeys(line.strip() for line in chosen[:3] or lines[-3:]))
+
+
+def _is_marked(line: str) -> bool:
+    return line.startswith("E  ")  # as pytest marks an error

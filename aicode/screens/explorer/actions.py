@@ -30,6 +30,15 @@ class Actions:
         view.set_focus(view.finder.box)
         view.finder.box.select_all()
 
+    @offer("memory")
+    def to_memory(self) -> None:
+        from aicode.screens.explorer.memory.screen import MemoryScreen
+
+        view = self._view
+        if not view.app.is_screen_installed("memory"):
+            view.app.install_screen(MemoryScreen(view.desk, view.show_file), "memory")
+        view.app.push_screen("memory")
+
     @offer("earlier", unless=lambda self: "" if self._view.trail.behind[1:] else "This is where the trail begins.")
     def earlier(self) -> None:
         self._view.trail.back()

@@ -60,7 +60,11 @@ class ExplorerScreen(View):
         else:
             first = {"enter": "", **lists} if self.panel is self.finder else {}
             back = "Back" if self.trail.here or self.finder.group else back
-        return first | {"search": "", "back": back, "edit": "", "task_about": "", "mark": "", "filter": ""} | lists
+        return (
+            first
+            | {"search": "", "back": back, "memory": "", "edit": "", "task_about": "", "mark": "", "filter": ""}
+            | lists
+        )
 
     async def action_perform(self, name: str, key_position: int = 0) -> None:
         if self.focused is self.finder.box:
@@ -124,6 +128,13 @@ class ExplorerScreen(View):
     def _walk(self, stop: Stop) -> None:
         self.trail.visit(stop)
         self.graph.show(stop)
+
+    @work
+    async def show_file(self, path: str) -> None:
+        await self.rescan().wait()
+        with self.acting():
+            self._walk(Stop(self._code.graph.find(path)))
+            self.go_to(self.graph)
 
     def return_to_trail(self) -> None:
         self.graph.show(self.trail.here)
