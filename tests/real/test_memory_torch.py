@@ -21,7 +21,7 @@ async def test_another_model_has_vectors_of_its_own():
     for model in (str(MODEL), OTHER):
         async with open_memory("one", None, MemoryOptions(model=model)) as memory:
             node = await memory.add("Failed card payments are retried with an idempotency key", "pattern")
-            [hit] = await memory.advice("Try the charge again when the gateway times out")
+            [hit] = await memory.advice("Bill the credit card again after a timeout")
             assert (hit.node.id, hit.found_by) == (node.id, ("semantic",))
             assert await memory.advice("Add a favicon") == []
             [(vectors,)] = await memory.store.sql("SELECT count(*) FROM vectors")

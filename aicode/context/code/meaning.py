@@ -68,6 +68,9 @@ async def _files_near(
             await vectors.make({int(digests[place]): [symbols[place][1]] for place in batch}, alone)
             progress("Embedding symbols", start + len(batch), len(missing))
         rows = await vectors.rows(digests)
+        if missing:  # some of the old ones are kept, for a switch back to another branch
+            sql = f"DELETE FROM vectors WHERE (SELECT count(*) FROM vectors) > ? AND digest NOT {nodes.IN_LIST}"
+            await database.run(sql, 3 * len(digests), nodes.as_list(digests.tolist()))
     closeness, scores = vectors.closeness(task)[rows], defaultdict(list)
     for place in best(closeness, _CANDIDATES, 0):
         scores[symbols[place][0]].append(closeness[place])

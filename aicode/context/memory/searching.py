@@ -24,7 +24,7 @@ _LONGEST_QUERY = 4000
 _EMBEDDING_SECONDS = 0.25
 _SEARCH_FLOOR = 0.12
 # These two were chosen on half of the cases in benchmarks/memory_cases.py.
-_ADVICE_FLOOR = 0.29
+_ADVICE_FLOOR = 0.31
 _SHARE_OF_TOPICS = 0.15
 
 
