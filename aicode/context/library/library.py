@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from aicode.config.paths import user_config_folder
-from aicode.context.library import places
+from aicode.context.library import bundles, places
 from aicode.context.library.entry import Entry, Kind
 from aicode.context.library.formats import read_agent, read_skill
 from aicode.errors import UsageError, suggest
@@ -42,9 +42,9 @@ class Library:
         """Adds the skills in a folder, or the agents. With `root`, no link is followed out of it."""
         found: list[tuple[list[Path], Callable[[str], Entry]]]
         if agents:
-            found = [([path], partial(read_agent, path)) for path in places.agents_in(folder)]
+            found = [([path], partial(read_agent, path)) for path in places.own_agents(folder)]
         else:
-            found = [([*files.values()], partial(read_skill, files)) for files in places.skills_in(folder)]
+            found = [([*files.values()], partial(read_skill, files)) for files in places.own_skills(folder)]
         for paths, read in found:
             try:
                 for path in paths if root else ():
@@ -54,11 +54,21 @@ class Library:
             except UsageError as error:
                 self.problems.append(str(error))
 
+    def read_bundle(self, folder: Path, name: str) -> None:
+        if not (folder / "agents").is_dir() or next(places.skills_in(folder, depth=0), None):
+            agents = folder / places.PROJECT_AGENTS  # a skill's own `agents` are among its references
+        else:
+            agents = folder / "agents"
+        self.read(agents, f"bundle {name}", agents=True)
+        self.read(folder, f"bundle {name}")
+
 
 def load(root: Path | None = None, *, trusted: bool = False, require_signature: bool = False) -> Library:
     """What the repository at `root` supplies is read only if it is `trusted`."""
     library = Library()
     library.read(places.BUILT_IN, "built-in")
+    for bundle in bundles.usable(library.problems, require_signature=require_signature):
+        library.read_bundle(bundle.folder, bundle.name)
     library.read(user_config_folder() / "skills", "user")
     if root and trusted:
         library.read(root / places.PROJECT_AGENTS, "project", agents=True, root=root)

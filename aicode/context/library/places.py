@@ -1,10 +1,11 @@
-"""Where entries and project files are. It reads none of them, and loads little, since every run asks."""
+"""Where entries and project files are. It parses none of them, and loads little, since every run asks."""
 
 import os
 from collections.abc import Iterator
 from pathlib import Path
 
 from aicode.config.paths import PROJECT_FOLDER
+from aicode.context.library.ledger import Ledger
 from aicode.errors import UsageError
 
 BUILT_IN = Path(__file__).parent / "builtin"
@@ -21,8 +22,19 @@ SkillFiles = dict[str, Path]
 
 def supplied_files(root: Path) -> list[Path]:
     """The repository's files that would reach a prompt once the user trusts it."""
-    skills = [path for place in PROJECT_SKILLS for files in skills_in(root / place) for path in files.values()]
-    return [path for path in [*project_files(root), *agents_in(root / PROJECT_AGENTS), *skills] if within(root, path)]
+    skills = [path for place in PROJECT_SKILLS for files in own_skills(root / place) for path in files.values()]
+    return [path for path in [*project_files(root), *own_agents(root / PROJECT_AGENTS), *skills] if within(root, path)]
+
+
+def own_skills(folder: Path) -> list[SkillFiles]:
+    """Less those that an export wrote, which would hide every later change to their originals."""
+    ledger = Ledger(folder)
+    return [files for files in skills_in(folder) if not all(map(ledger.owns, files.values()))]
+
+
+def own_agents(folder: Path) -> list[Path]:
+    ledger = Ledger(folder)
+    return [path for path in _agents_in(folder) if not ledger.owns(path)]
 
 
 def project_files(root: Path) -> list[Path]:
@@ -52,10 +64,10 @@ def skills_in(folder: Path, depth: int = _DEEPEST) -> Iterator[SkillFiles]:
                 yield from skills_in(Path(entry), 0 if entry.is_symlink() else depth - 1)
 
 
-def agents_in(folder: Path) -> Iterator[Path]:
+def _agents_in(folder: Path) -> Iterator[Path]:
     for entry in _entries(folder):
         if entry.is_dir(follow_symlinks=False):
-            yield from agents_in(Path(entry))
+            yield from _agents_in(Path(entry))
         elif entry.name.lower().endswith(".md") and entry.name.lower() != "readme.md" and entry.is_file():
             yield Path(entry)
 

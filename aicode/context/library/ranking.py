@@ -76,9 +76,13 @@ def _bm25(documents: list[set[str]], query: set[str]) -> list[float]:
 def covers(entry: Entry, files: Sequence[str]) -> bool:
     if not (entry.globs and files):
         return False
-    rules = rules_for("\n".join(each for glob in entry.globs for each in _expanded(glob.removeprefix("./"))))
+    rules = rules_for("\n".join(expanded_globs(entry)))
     steps = [(path[: part.end()], part[0]) for path in files for part in re.finditer(r"[^/]+/?", path)]
     return any(rules.ignores(path, name) for path, name in steps)
+
+
+def expanded_globs(entry: Entry) -> list[str]:
+    return [each for glob in entry.globs for each in _expanded(glob.removeprefix("./"))]
 
 
 def _expanded(glob: str, depth: int = _MOST_BRACES) -> list[str]:
