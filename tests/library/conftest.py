@@ -1,5 +1,9 @@
-import pytest
+import json
 
+import pytest
+from click.testing import CliRunner
+
+from aicode.app.cli import aicode
 from aicode.context.briefing import background
 
 
@@ -7,6 +11,19 @@ from aicode.context.briefing import background
 def no_scan_left():
     yield
     background.stop()
+
+
+@pytest.fixture
+def cli(repo, monkeypatch):
+    """Runs a command in this process, in `repo`. With `--json`, the result has its `data`."""
+    monkeypatch.chdir(repo.root)
+
+    def run(*args):
+        result = CliRunner().invoke(aicode, list(map(str, args)), standalone_mode=False, catch_exceptions=False)
+        result.data = json.loads(result.stdout) if "--json" in args else None
+        return result
+
+    return run
 
 
 def skill(name, body="Do it well.", description="A skill.", more=""):

@@ -100,7 +100,7 @@ async def test_a_misspelt_name_is_pointed_out(root):
 
 async def test_what_the_repository_supplies_needs_trust(root):
     write(root, {".aicode/PROJECT.md": "Be brief.", ".claude/skills/a/SKILL.md": skill("house", "House style.")})
-    assert await briefed("@house", root, trusted=False) == Briefing()
+    assert await briefed("@house style", root, trusted=False) == Briefing()
     briefing = await briefed("@house", root)
     assert briefing.stable == '<project-file path=".aicode/PROJECT.md">\nBe brief.\n</project-file>'
     assert '<skill name="house">\nHouse style.\n</skill>' in briefing.specific

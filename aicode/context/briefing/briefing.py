@@ -16,7 +16,7 @@ from aicode.context.library.library import load
 from aicode.context.memory.memory import open_memory
 from aicode.context.memory.model import Node
 from aicode.errors import explain
-from aicode.text import clip
+from aicode.text import clip, plain
 
 _MEMORIES, _LONGEST_MEMORY = 3, 900
 _MEMORY_PATIENCE = 10
@@ -50,7 +50,7 @@ async def brief(task: str, root: Path, project: str, options: BriefingOptions = 
     _add_places(sheet, places)
     for entry in [entry for entry, is_named in chosen if not is_named]:
         entries.add_matching(sheet, entry, root)
-    return Briefing(stable.text, sheet.text, stable.included + sheet.included, sorted(problems))
+    return Briefing(stable.text, sheet.text, stable.included + sheet.included, sorted(map(plain, problems)))
 
 
 async def _or_nothing(part: str, work: Awaitable[list[_T]], problems: list[str]) -> list[_T]:
@@ -69,7 +69,7 @@ async def _recall(
         return []
     async with asyncio.timeout(_MEMORY_PATIENCE), open_memory(project, root, options) as memory:
         hits = await memory.advice(task, limit=_MEMORIES)
-        problems += [f"Memory: {notice}" for notice in getattr(memory, "notices", [])]
+        problems += [f"Memory: {notice}" for notice in memory.notices]
     return [hit.node for hit in hits]
 
 

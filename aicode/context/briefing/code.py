@@ -15,6 +15,7 @@ _SHARE_OF_BEST, _LIKELY = 0.55, 0.8
 _IDENTIFIER = re.compile(r"\b(?=\w*(?:_|[a-z][A-Z]))\w+|\b\w+(?=\(\))|(?<=`)\w+(?=`)")
 _CANDIDATES = 150
 _READ = 8000
+_FOR_AGENTS = (".aicode/", ".claude/", ".agents/", ".codex/")  # advice that echoes any task, and may not be trusted
 _USES = ("calls", "inherits")
 
 
@@ -28,7 +29,8 @@ class Place(NamedTuple):
 def places_for(graph: CodeGraph, task: str) -> list[Place]:
     """Best first. A search always finds something, so each is kept only if it really shares the task's words."""
     task = task[:_READ]
-    if not (scores := dict(graph.locate(task, limit=_FILES))):
+    located = [each for each in graph.locate(task, limit=_CANDIDATES) if not each[0].startswith(_FOR_AGENTS)]
+    if not (scores := dict(located[:_FILES])):
         return []
     best, wanted = max(scores.values()), telling(task)
     spelled = set(re.findall(r"\w+", task)[1:])  # the first word is a verb, as in "add"

@@ -53,7 +53,7 @@ def _tag(entry: Entry) -> str:
 
 
 def _text(entry: Entry, root: Path) -> str:
-    has_files = entry.folder and any(path.stem.lower() != "skill" for path in entry.folder.iterdir())
+    has_files = entry.folder and any(path.stem.lower() != "skill" for path in entry.folder.glob("*"))
     return entry.body + (f"\n\nIts files are in {_shown(entry.path.parent, root)}/." if has_files else "")
 
 

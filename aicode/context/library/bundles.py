@@ -67,7 +67,9 @@ def get(name: str) -> Bundle:
     try:
         bundle = msgspec.json.decode((store() / known(name) / _RECORD).read_bytes(), type=Bundle)
     except (OSError, UnicodeError, msgspec.DecodeError):
-        raise UsageError(f"The bundle {name} is damaged. Run `aicode skills remove {name}`, and add it again.") from None
+        raise UsageError(
+            f"The bundle {name} is damaged. Run `aicode skills remove {name}`, and add it again."
+        ) from None
     return msgspec.structs.replace(bundle, name=name)
 
 
@@ -78,7 +80,9 @@ def usable(problems: list[str], *, require_signature: bool) -> list[Bundle]:
         try:
             bundle = get(name)
             if require_signature and (verdict := bundle.verify()).state != "signed":
-                raise UsageError(f"The bundle {name} is left out: it is {verdict}, and `skills.require_signature` is on.")
+                raise UsageError(
+                    f"The bundle {name} is left out: it is {verdict}, and `skills.require_signature` is on."
+                )
             found.append(bundle)
         except UsageError as error:
             problems.append(str(error))

@@ -44,7 +44,9 @@ def in_commit(git: Git, commit: str) -> Files:
 
 
 def in_folder(folder: Path) -> Files:
-    paths = {path.relative_to(folder).as_posix(): path for path in folder.rglob("*") if path.is_symlink() or path.is_file()}
+    paths = {
+        path.relative_to(folder).as_posix(): path for path in folder.rglob("*") if path.is_symlink() or path.is_file()
+    }
     return {name: read(path) for name, path in paths.items() if _LITTER.isdisjoint(name.split("/"))}
 
 

@@ -30,7 +30,9 @@ def _claude(entry: Entry) -> tuple[str, Files]:
         limits = {} if entry.edits else {"disallowedTools": "Edit, Write, NotebookEdit"}
         return "agents", {f"{entry.name}.md": _markdown(_heading(entry) | limits, entry.body)}
     if entry.kind == "rule" and entry.automatic and (entry.globs or not entry.keywords):
-        paths = {"paths": [_from_the_top(glob) for glob in expanded_globs(entry)]} if entry.globs else {}
+        paths: dict[str, object] = (
+            {"paths": [_from_the_top(glob) for glob in expanded_globs(entry)]} if entry.globs else {}
+        )
         return "rules", {f"{entry.name}.md": _markdown({"description": entry.description} | paths, entry.body)}
     return "skills", _skill(entry, {} if entry.automatic else {"disable-model-invocation": True})
 
@@ -64,7 +66,9 @@ def _skill(entry: Entry, more: dict[str, object]) -> Files:
     for path in sorted(entry.folder.rglob("*")) if entry.folder else ():
         name = path.relative_to(entry.path.parent).as_posix()
         # These would configure the other tool, and could turn on a server that the user has not approved.
-        configures = "/." in f"/{name}" or name.lower() == _CODEX_POLICY or path.name.lower() in ("skill.md", "skill.toml")
+        configures = (
+            "/." in f"/{name}" or name.lower() == _CODEX_POLICY or path.name.lower() in ("skill.md", "skill.toml")
+        )
         if path.is_file() and not (configures or path.is_symlink()):
             files[name] = contents.read(path)
     return {f"{entry.name}/{name}": file for name, file in files.items()}

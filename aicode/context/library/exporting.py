@@ -73,7 +73,9 @@ def _is_users(ledger: Ledger, path: Path) -> bool:
 def _prune(ledger: Ledger, wanted: set[str], done: Exported) -> None:
     stale = sorted(ledger.digests.keys() - wanted)
     edited = {Path(name).parts[:1] for name in stale if _is_edited(ledger, ledger.folder / name)}
-    edited |= {Path(path).relative_to(ledger.folder).parts[:1] for path in done.kept if ledger.folder in Path(path).parents}
+    edited |= {
+        Path(path).relative_to(ledger.folder).parts[:1] for path in done.kept if ledger.folder in Path(path).parents
+    }
     for name in [name for name in stale if Path(name).parts[:1] not in edited]:  # an edited skill keeps its scripts
         if ledger.owns(path := ledger.folder / name):
             path.unlink()

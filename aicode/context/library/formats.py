@@ -10,7 +10,7 @@ from aicode.context.library import frontmatter
 from aicode.context.library.entry import KINDS, Entry, Kind
 from aicode.context.library.places import SkillFiles
 from aicode.errors import UsageError, suggest
-from aicode.text import one_line
+from aicode.text import one_line, plain
 
 _LONGEST_NAME, _LONGEST_DESCRIPTION = 64, 1024  # the limits of the Agent Skills format
 _EDITING_TOOLS = {"Edit", "MultiEdit", "Write", "NotebookEdit", "*"}
@@ -77,7 +77,7 @@ def _section(fields: dict[str, Any], key: str) -> dict[str, Any]:
 
 
 def _text(value: object) -> str:
-    return str(value).strip() if isinstance(value, str | int | float) else ""
+    return plain(str(value)).strip() if isinstance(value, str | int | float) else ""
 
 
 def _listed(value: object) -> list[object]:

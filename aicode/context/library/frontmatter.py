@@ -1,5 +1,6 @@
 """Splits a Markdown file into its front matter and its body."""
 
+import json
 import re
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,8 @@ MAX_BYTES = 256 * 1024
 
 _FENCED = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 _PLAIN_LINE = re.compile(r"""(  )?([\w-]+):(?: +(?:"([^"\\]*)"|([^\s"'\[{|>&#!].*)))?""")
+_WANTS_QUOTES = re.compile(r"""^([\w-]+: +)((?>\*.*|[^\s"'\[{|>&#!].*?: .*))(?!\n+[ \t])""", re.MULTILINE)
+"""Agents' files often have a bare glob, or a `: ` in a value. YAML refuses both, and Claude Code reads them."""
 
 
 def read(path: Path) -> tuple[dict[str, Any], str]:
@@ -23,7 +26,7 @@ def read(path: Path) -> tuple[dict[str, Any], str]:
 
 
 def _plain(text: str) -> dict[str, Any] | None:
-    """Lines of `key: value`, as most files have. Agents' files often hold a `: ` in a value, which YAML refuses."""
+    """Lines of `key: value`, as most files have."""
     fields: dict[str, Any] = {}
     section: dict[str, str] | None = None
     for line in filter(str.strip, text.split("\n")):
@@ -43,6 +46,7 @@ def _yaml(path: Path, text: str) -> dict[str, Any]:
     from ruamel.yaml import YAML  # loading it takes longer than reading the whole library
     from ruamel.yaml.error import YAMLError
 
+    text = _WANTS_QUOTES.sub(lambda line: line[1] + json.dumps(line[2].rstrip(), ensure_ascii=False), text)
     try:
         fields = YAML(typ="base", pure=True).load(text)
     except (YAMLError, RecursionError) as error:

@@ -64,11 +64,14 @@ def revoke(name: str) -> None:
     found[0].unlink()
 
 
-def private_key(path: Path | None) -> Ed25519PrivateKey:
+def private_key(given: Path | None) -> Ed25519PrivateKey:
     """With no path, the user's own, which is made on first use."""
-    if not path and not (path := data_folder() / "signing-key.pem").exists():
-        pem = Ed25519PrivateKey.generate().private_bytes(Encoding.PEM, PrivateFormat.PKCS8, serialization.NoEncryption())
-        with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
+    path = given or data_folder() / "signing-key.pem"
+    if not given and not path.exists():
+        pem = Ed25519PrivateKey.generate().private_bytes(
+            Encoding.PEM, PrivateFormat.PKCS8, serialization.NoEncryption()
+        )
+        with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
             file.write(pem)
     data = read_text(path, _MAX_BYTES).encode()
     load = serialization.load_ssh_private_key if b"OPENSSH" in data[:50] else serialization.load_pem_private_key

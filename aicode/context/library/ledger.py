@@ -19,7 +19,9 @@ class Ledger:
 
     def owns(self, path: Path) -> bool:
         """The ledger may be a repository's, so it has no say over anything outside its folder."""
-        digest = self.digests.get(path.relative_to(self.folder).as_posix()) if path.is_relative_to(self.folder) else None
+        digest = (
+            self.digests.get(path.relative_to(self.folder).as_posix()) if path.is_relative_to(self.folder) else None
+        )
         if not (digest and path.is_file()) or path.resolve() != self.folder.resolve() / path.relative_to(self.folder):
             return False
         return digest == _digest(path.read_bytes())

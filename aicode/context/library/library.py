@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from functools import partial
 from pathlib import Path
 
@@ -10,8 +11,8 @@ from aicode.config.paths import user_config_folder
 from aicode.context.library import bundles, places
 from aicode.context.library.entry import Entry, Kind
 from aicode.context.library.formats import read_agent, read_skill
-from aicode.errors import UsageError, suggest
-from aicode.text import one_line
+from aicode.errors import UsageError
+from aicode.text import listed, one_line
 
 _CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
 _MENTION = re.compile(r"(?<![\w/@.-])@([^\W_][\w-]*+)(?![/(@]|\.\w)")  # no address, package or decorator's call
@@ -33,7 +34,9 @@ class Library:
     def get(self, name: str) -> Entry:
         if entry := self.entries.get(name.removeprefix("@").lower()):
             return entry
-        raise UsageError(f"No skill, specialist or rule is named '{one_line(name)}'. {suggest(name, self.entries)}")
+        near = [each for each in self.entries if name.lower() in each] or get_close_matches(name.lower(), self.entries)
+        advice = f"Did you mean {listed(near, 3)}?" if near else "See `aicode skills list`."
+        raise UsageError(f"No skill, specialist or rule is named '{one_line(name)}'. {advice}")
 
     def named_in(self, task: str) -> list[Entry]:
         return [self.entries[name] for name in mentions(task) if name in self.entries]

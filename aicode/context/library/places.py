@@ -44,7 +44,7 @@ def project_files(root: Path) -> list[Path]:
 
 def within(root: Path, path: Path) -> bool:
     """A repository's link could otherwise put any file of the user's in a prompt."""
-    return path.resolve().is_relative_to(root.resolve())
+    return Path(os.path.realpath(path)).is_relative_to(root.resolve())  # `resolve` raises for a circle of links
 
 
 def needs_within(root: Path, path: Path) -> None:
@@ -75,6 +75,6 @@ def _agents_in(folder: Path) -> Iterator[Path]:
 def _entries(folder: Path) -> list[os.DirEntry[str]]:
     try:
         with os.scandir(folder) as found:
-            return sorted((entry for entry in found if Path(entry).exists()), key=lambda entry: entry.name)
+            return sorted((entry for entry in found if os.access(entry, os.F_OK)), key=lambda entry: entry.name)
     except OSError:
         return []

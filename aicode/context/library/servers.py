@@ -87,4 +87,6 @@ def _server(bundle: Bundle, folder: Path, name: str, fields: dict[str, Any]) -> 
         return text.replace("${CLAUDE_PLUGIN_ROOT}", str(bundle.folder))
 
     env = {key: placed(value) for key, value in server.env.items()}
-    return msgspec.structs.replace(server, command=placed(server.command), args=tuple(map(placed, server.args)), env=env)
+    return msgspec.structs.replace(
+        server, command=placed(server.command), args=tuple(map(placed, server.args)), env=env
+    )
