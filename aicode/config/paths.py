@@ -34,3 +34,8 @@ def user_config_folder() -> Path:
 def config_in(folder: Path) -> list[Path]:
     """The folder's config file, if it has one."""
     return [path for path in (folder / "config.yaml", folder / "config.yml") if path.exists()][:1]
+
+
+def config_file(folder: Path) -> Path:
+    """Where it is, or would be."""
+    return [*config_in(folder), folder / "config.yaml"][0]
