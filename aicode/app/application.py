@@ -10,7 +10,6 @@ from textual.screen import Screen
 
 from aicode.app.keyboard import KeyboardDriver
 from aicode.config.keys import chosen_keys
-from aicode.config.paths import config_in, user_config_folder
 from aicode.engines.workspace.checkout import Checkout
 from aicode.screens.desk import Desk
 from aicode.screens.workflow.screen import WorkflowScreen
@@ -18,7 +17,7 @@ from aicode.themes.choice import chosen_theme
 from aicode.themes.palettes import THEMES
 from aicode.widgets.actions import remap
 
-_STYLESHEETS = ["common", "dialogs", "workflow/screen", "review/screen", "explorer/screen"]
+_STYLESHEETS = ["common", "dialogs", "workflow/screen", "review/screen", "explorer/screen", "studio/screen"]
 
 
 class Aicode(App[None], inherit_bindings=False):
@@ -29,7 +28,7 @@ class Aicode(App[None], inherit_bindings=False):
     def __init__(self, checkout: Checkout, config_files: Sequence[Path] = ()) -> None:
         super().__init__(driver_class=KeyboardDriver)
         self.desk = Desk(checkout, config_files)
-        remap(chosen_keys([*config_in(user_config_folder()), *config_files]))
+        remap(chosen_keys(self.desk.own_config_files))
         self.animation_level = "none"
         for theme in THEMES.values():
             self.register_theme(theme)

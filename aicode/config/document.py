@@ -116,6 +116,8 @@ def _is_empty(node: Node) -> bool:
 
 def _syntax_error(path: Path, text: str, error: MarkedYAMLError) -> ConfigError:
     mark = error.problem_mark or error.context_mark
+    if error.context_mark and mark.index >= len(text):  # a bracket or a quote is at fault where it opens
+        mark = error.context_mark
     line = "".join(text.splitlines()[mark.line : mark.line + 1])
     fix = "Use spaces, not tabs." if "\t" in line else "Check the indentation, and quote values that hold `:` or `#`."
     return ConfigError(path, mark.line + 1, f"not valid YAML: {error.problem}. {fix}")

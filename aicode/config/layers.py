@@ -71,6 +71,15 @@ class Layers:
         return [str(self.error(key, "has no effect.")) for key in _ignored_keys(self.config, ())]
 
 
+def problem_of(model: type[BaseModel], value: dict[str, Any], field: str) -> str:
+    """What is wrong with one field of a section that is not complete yet, if anything."""
+    try:
+        model.model_validate(value)
+    except ValidationError as error:
+        return next((problem for key, problem in map(_explain, error.errors()) if key[:1] == (field,)), "")
+    return ""
+
+
 def merged(layers: Iterable[dict[str, Any]]) -> dict[str, Any]:
     return reduce(lambda old, new: _merge(old, new, ()), layers, dict[str, Any]())
 

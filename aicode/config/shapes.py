@@ -82,7 +82,8 @@ class Shape:
 
     def typed(self, text: str) -> Any:
         """The number or the boolean, where the text is one and one is due."""
-        for kind in {"flag": [bool], "number": [int, float]}.get(self.kind, []):
+        kinds: dict[str, list[Any]] = {"flag": [bool], "number": [int, float]}
+        for kind in kinds.get(self.kind, []):
             with suppress(ValidationError):
                 return _adapter(kind).validate_python(text.strip())
         return text

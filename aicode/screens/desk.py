@@ -7,6 +7,7 @@ from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from aicode.config.paths import config_in, user_config_folder
 from aicode.engines.workspace.checkout import Checkout
 
 if TYPE_CHECKING:
@@ -21,6 +22,8 @@ class Desk:
         self.messages: dict[str, str] = {}
         self.comments: dict[str, dict[Place, str]] = defaultdict(dict)
         """Both by run."""
+        self.unsaved: Callable[[], bool] = bool
+        """Whether the studio holds changes."""
         self.errands: dict[str, asyncio.Task[None]] = {}
         self._journal: Journal | None = None
         self._opening = asyncio.Lock()
@@ -39,15 +42,24 @@ class Desk:
 
     def send_on_errand(self, name: str, work: Coroutine[None, None, None]) -> None:
         """An errand outlives the screen that sent it."""
-        self.errands[name] = asyncio.create_task(work)
-        self.errands[name].add_done_callback(lambda _: self.errands.pop(name))
+        errand = self.errands[name] = asyncio.create_task(work)
+        errand.add_done_callback(lambda _: self.errands.get(name) is errand and self.errands.pop(name))
+
+    def is_under_way(self, name: str) -> bool:
+        return name in self.errands and not self.errands[name].done()
 
     def on_close(self, close: Callable[[], Awaitable[None]]) -> None:
         self._resources.push_async_callback(close)
 
     @property
+    def own_config_files(self) -> list[Path]:
+        """Those that are the user's, and not the repository's."""
+        return [*config_in(user_config_folder()), *self.config_files]
+
+    @property
     def unsent(self) -> list[str]:
         found = ["a task"] if self.task.strip() else []
+        found += ["changes to the settings"] if self.unsaved() else []
         found += [f"a message to run {run}" for run, text in self.messages.items() if text.strip()]
         return found + [f"comments on run {run}" for run, comments in self.comments.items() if comments]
 

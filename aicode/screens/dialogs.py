@@ -10,6 +10,7 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 
 from aicode.screens.keyed import KeyedScreen
+from aicode.widgets.actions import keys_of, text_of
 from aicode.widgets.ink import Paragraph, content
 from aicode.widgets.listing import Listing, Sides
 from aicode.widgets.offers import offer
@@ -17,6 +18,13 @@ from aicode.widgets.page import Page
 from aicode.widgets.text_box import TextBox
 
 T = TypeVar("T")
+_WIDEST_LABEL = 36
+
+
+class Answer(TextBox):
+    def check_consume_key(self, key: str, character: str | None = None) -> bool:
+        """Enter is the dialog's, so that the keys right behind it reach whatever comes next."""
+        return bool(text_of(key)) if key in keys_of("enter") else super().check_consume_key(key, character)
 
 
 class Dialog(KeyedScreen[T], ModalScreen[T]):
@@ -39,6 +47,11 @@ class Dialog(KeyedScreen[T], ModalScreen[T]):
 
     def helpers(self) -> Iterable[object]:
         return [self.page]
+
+    async def action_perform(self, name: str, key_position: int = 0) -> None:
+        if isinstance(self.focused, TextBox):
+            await self.focused.caught_up()
+        await super().action_perform(name, key_position)
 
     def on_page_rewrapped(self) -> None:
         self.call_after_refresh(self.show_hints)
@@ -81,9 +94,23 @@ class Confirm(Dialog[bool]):
 class Write(Dialog[str]):
     AUTO_FOCUS = "TextBox"
 
-    def __init__(self, title: str, text: Sequence[Paragraph], go: str, value: str = "", placeholder: str = "") -> None:
-        self.box = TextBox(value, placeholder=placeholder)
+    def __init__(
+        self,
+        title: str,
+        text: Sequence[Paragraph],
+        go: str,
+        value: str = "",
+        placeholder: str = "",
+        *,
+        replacing: bool = False,
+    ) -> None:
+        """When `replacing`, the value starts out selected."""
+        self.box, self._replacing = Answer(value, placeholder=placeholder), replacing
         super().__init__(title, text, go, self.box)
+
+    def on_mount(self) -> None:
+        if self._replacing:
+            self.box.select_all()
 
     def hints(self) -> Mapping[str, str]:
         return {**super().hints(), "newline": ""}
@@ -106,9 +133,19 @@ class Pick(Dialog[str]):
 
     AUTO_FOCUS = "TextBox"
 
-    def __init__(self, title: str, options: Sequence[Option], text: Sequence[Paragraph] = (), first: str = "") -> None:
+    def __init__(
+        self,
+        title: str,
+        options: Sequence[Option],
+        text: Sequence[Paragraph] = (),
+        first: str = "",
+        *,
+        free: bool = False,
+    ) -> None:
+        """When `free`, whatever is typed is an option too."""
+        self._free = free
         self._options, self._first, self._words = options, first, list[str]()
-        self.box = TextBox(placeholder="Type to filter", filters=True)
+        self.box = Answer(placeholder="Pick one, or type your own" if free else "Type to filter", filters=True)
         self.list = Listing(self._describe, lambda option: option.value, id="options")
         self.list.can_focus = False
         super().__init__(title, text, "Choose", self.box, self.list)
@@ -117,9 +154,9 @@ class Pick(Dialog[str]):
         return [self.list]
 
     def on_mount(self) -> None:
-        self.list.show(self._options)
+        self.show(self._options)
         self.list.select(self._first)
-        self.list.when_empty("Nothing matches. Try fewer letters.")
+        self.list.when_empty("" if self._free else "Nothing matches. Try fewer letters.")
 
     def on_text_area_changed(self) -> None:
         if (words := self.box.text.lower().split()) != self._words:
@@ -129,8 +166,13 @@ class Pick(Dialog[str]):
 
     def show(self, options: Sequence[Option]) -> None:
         self._options, words = options, self._words
+        self._label_width = min(_WIDEST_LABEL, max((len(option.label) for option in options), default=0))
         found = [o for o in options if all(word in f"{o.label} {o.detail}".lower() for word in words)]
-        self.list.show(sorted(found, key=lambda option: not option.label.lower().startswith(tuple(words[:1]))))
+        found.sort(key=lambda option: _distance(option.label.lower(), words))
+        if self._free and (typed := self.box.value.strip()) and all(option.value != typed for option in found):
+            named = [option for option in found if typed.lower() in option.label.lower()]
+            found = [*named, Option(typed, typed, "as typed")]
+        self.list.show(found)
 
     @offer("enter")
     def choose(self) -> None:
@@ -139,7 +181,11 @@ class Pick(Dialog[str]):
             self.close(self.list.current.value)
 
     def _describe(self, option: Option) -> Sides:
-        width = max(len(each.label) for each in self._options) + 2
-        label = option.label.ljust(width), "" if option.available else "$muted"
+        label = f"{option.label.ljust(self._label_width)}  ", "" if option.available else "$muted"
         detail = (option.detail, "$muted") if option.available else (f"– {option.detail}", "italic $muted")
         return [label, detail], [(option.key, "$focus" if option.available else "$muted")]
+
+
+def _distance(label: str, words: list[str]) -> tuple[bool, ...]:
+    """The very name comes first, then those that begin with the words, then those that hold them."""
+    return label.split() != words, not label.startswith(tuple(words[:1])), not all(word in label for word in words)

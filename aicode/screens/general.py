@@ -50,9 +50,15 @@ class General:
             app.theme = name
             remember_theme(name)
 
+    @offer("settings")
+    def settings(self) -> None:
+        from aicode.screens.studio.screen import StudioScreen
+
+        self._view.app.push_screen(StudioScreen(self._view.desk))
+
     @offer("quit")
     async def quit(self) -> None:
         unsent = self._view.desk.unsent
-        warning = [Paragraph(f"You have written {listed(unsent)}. What is not sent will be lost. Runs go on.")]
+        warning = [Paragraph(f"You have written {listed(unsent)}. What is not sent or saved will be lost. Runs go on.")]
         if not unsent or await Confirm("Quit?", warning, "Quit").ask(self._view):
             self._view.app.exit()

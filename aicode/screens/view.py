@@ -61,7 +61,7 @@ class View(KeyedScreen[None]):
         if not iscoroutinefunction(offer.do):
             with self.acting():
                 offer.do()
-        elif offer.action.name in self.desk.errands:
+        elif self.desk.is_under_way(offer.action.name):
             self.tell("That is already under way.")
         else:
             self.desk.send_on_errand(offer.action.name, errand())

@@ -94,6 +94,11 @@ def strip(spans: Iterable[Span], theme: str, behind: str = "$background") -> Str
 
 
 @cache
-def _style(theme: str, behind: str, style: str) -> Style:
+def style_of(style: str, theme: str) -> Style:
     colours = THEMES[theme].variables
-    return Style.parse(re.sub(r"\$([\w-]+)", lambda found: colours[found[1]], f"$foreground on {behind} {style}"))
+    return Style.parse(re.sub(r"\$([\w-]+)", lambda found: colours[found[1]], style))
+
+
+@cache
+def _style(theme: str, behind: str, style: str) -> Style:
+    return style_of(f"$foreground on {behind} {style}", theme)

@@ -1,5 +1,6 @@
 """Where the user types. Enter submits, and what is pasted comes out exactly as it went in."""
 
+import asyncio
 import re
 
 from textual import events
@@ -39,6 +40,12 @@ class TextBox(TextArea):
     def hides(self, action: str, key: str) -> bool:
         """Whether the key does something else here than that action."""
         return bool(text_of(key)) if action in ("enter", "newline") else self.check_consume_key(key)
+
+    async def caught_up(self) -> None:
+        """Wait until it has dealt with the keys that it was sent so far."""
+        done = asyncio.Event()
+        if self.call_later(done.set):
+            await done.wait()
 
     def submit(self) -> None:
         self.post_message(self.Submitted())

@@ -31,6 +31,7 @@ class ConfigDraft:
 
     def review(self) -> None:
         """Call it when a text has changed."""
+        self._reviewed = [layer.text for layer in self.layers]
         found = examine(self.layers, self.root)
         self.roster = found if isinstance(found, Roster) else self.roster
         self.secrets = secrets_of(self.roster)
@@ -62,8 +63,17 @@ class ConfigDraft:
     def changed(self) -> list[Layer]:
         return [layer for layer in self.layers if layer.is_changed]
 
+    @property
+    def is_behind(self) -> bool:
+        return self._reviewed != [layer.text for layer in self.layers]
+
+    def layer_at(self, path: Path) -> Layer:
+        return next(layer for layer in self.layers if layer.path == path)
+
     def value(self, key: Key) -> Any:
         value, shape = dig(self.data, key), shape_at(key)
+        if value is None and key[::2] == ("agents", "offline") and self.roster and key[1] in self.roster.candidates:
+            return self.roster.candidates[str(key[1])].agent.local  # a server on this machine counts by itself
         return shape.default if value is None and shape and shape.kind != "section" else value
 
     def setter(self, key: Key) -> Layer | None:
@@ -80,7 +90,7 @@ class ConfigDraft:
 
     def line_of(self, layer: Layer, key: Key) -> int | None:
         """Of as much of the key as the file has."""
-        if layer not in self._own:
+        if layer not in self._own or self.is_behind:
             return None
         document = layer.document()
         return document.lines.get(document.locate(written(document.data, key).key))
@@ -107,13 +117,16 @@ class ConfigDraft:
             raise UsageError(wrong.problem)
         return layer
 
+    def why_unset(self, key: Key) -> str:
+        """Empty if a file sets it."""
+        can_be_off = (shape := shape_at(key)) and "enabled" in shape.fields
+        advice = " To do without it, switch its `enabled` off." if can_be_off else ""
+        return "" if self.setter(key) else f"No file sets {dotted(key)}.{advice}"
+
     def remove(self, key: Key) -> Layer:
         is_item = isinstance(key[-1], int)
         if not (layer := self.home(key) if is_item else self.setter(key)):
-            can_be_off = (shape := shape_at(key)) and "enabled" in shape.fields
-            raise UsageError(
-                f"No file sets {dotted(key)}.{' To do without it, switch `enabled` off.' * bool(can_be_off)}"
-            )
+            raise UsageError(self.why_unset(key))
         self._change(layer, key if is_item else (), lambda text: editing.remove(layer.path, text, key))
         return layer
 
@@ -129,7 +142,8 @@ class ConfigDraft:
         self.review()
 
     def undo(self) -> None:
-        layer, layer.text = self.history.pop()
+        layer, text = self.history.pop()
+        layer.text = text
         self.review()
 
     def _change(self, layer: Layer, key: Key, edit: Callable[[str], str]) -> None:

@@ -21,6 +21,7 @@ class Layer(StoredFile):
     def __init__(self, path: Path, origin: Origin) -> None:
         super().__init__(path)
         self.origin = origin
+        self._failure: tuple[str, ConfigError] | None = None
 
     @property
     def label(self) -> str:
@@ -28,10 +29,17 @@ class Layer(StoredFile):
 
     def document(self) -> Document:
         if self.unreadable:
-            raise ConfigError(self.path, 1, self.unreadable.removeprefix(str(self.path)).lstrip(":0123456789 "))
+            line, _, problem = self.unreadable.removeprefix(f"{self.path}:").partition(": ")
+            raise ConfigError(self.path, *((int(line), problem) if line.isdecimal() else (1, self.unreadable)))
         if len(self.text.encode()) > MAX_CONFIG_BYTES:
             raise ConfigError(self.path, 1, f"is larger than the limit of {MAX_CONFIG_BYTES:,} bytes. Shorten it.")
-        return Document.parse(self.path, self.text)
+        text = self.text
+        if not self._failure or self._failure[0] != text:
+            try:
+                return Document.parse(self.path, text)
+            except ConfigError as error:
+                self._failure = text, error
+        raise self._failure[1]
 
 
 def layers_of(checkout: Checkout | None, extra: Sequence[Path]) -> list[Layer]:

@@ -11,6 +11,8 @@ from aicode.errors import UsageError
 
 def in_effect(draft: ConfigDraft, key: Key) -> Any:
     """With the defaults filled in, and the values of keys hidden."""
+    if missing := next((path for path in draft.extra if not path.exists()), None):
+        raise UsageError(f"Cannot read {missing}: there is no such file.")
     if draft.checkout and key[:1] in ((), ("checks",)) and not draft.setter(("checks",)):
         draft.detected = detected_checks(draft.checkout)
         draft.review()

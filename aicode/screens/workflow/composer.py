@@ -16,6 +16,7 @@ from aicode.screens.dialogs import Confirm, Option, Pick
 from aicode.screens.view import View
 from aicode.screens.workflow import planner
 from aicode.text import plain, visible
+from aicode.widgets.actions import key_of
 from aicode.widgets.ink import Paragraph, Span, content, heading, mark, width_of
 from aicode.widgets.note import Note
 from aicode.widgets.offers import offer
@@ -38,6 +39,7 @@ class Composer(VerticalGroup):
         self._workflows: list[Option] = []
         """Read ahead, so that the picker opens in time for the letters typed next."""
         self._picker: Pick | None = None
+        self.has_previewed = False
         self.box = TextBox(placeholder="What should be done?", id="task")
         self._plan = Note(id="plan")
         self.border_title = "1 Task"
@@ -50,9 +52,9 @@ class Composer(VerticalGroup):
         self._desk.task = self.box.text
 
     def on_descendant_focus(self) -> None:
-        self.call_after_refresh(self._preview)  # the config, or what is installed, may have changed meanwhile
+        self.call_after_refresh(self.preview)  # the config, or what is installed, may have changed meanwhile
 
-    def _preview(self) -> None:
+    def preview(self) -> None:
         self.border_subtitle = content([(f"workflow: {self.workflow}", "")])
         self._show_plan()
 
@@ -66,7 +68,18 @@ class Composer(VerticalGroup):
             self._plan.show(*_plan_lines(draft.plan, self.app.size.width - _FRAME))
         except Exception as error:
             first, *rest = plain(explain(error)).split("\n")
+            rest.append(f"{self._view.key_for('settings') or key_of('settings')} opens the settings.")
             self._plan.show([mark("bad"), (first, "")], *([(line, "")] for line in rest))
+            if not self.has_previewed:
+                self._offer_to_mend(error)
+        self.has_previewed = True
+
+    def _offer_to_mend(self, error: Exception) -> None:
+        """The app opens at a mistake in the config, unless the user has begun something else."""
+        from aicode.config.document import ConfigError
+
+        if isinstance(error, ConfigError) and self._view.is_active and self.box.has_focus and not self.box.text:
+            self._view.perform("settings")
 
     async def _read_workflows(self) -> list[Option]:
         return [Option(name, name, about) for name, about in (await planner.workflows(self._desk)).items()]
@@ -74,18 +87,18 @@ class Composer(VerticalGroup):
     @offer("workflow")
     async def pick_workflow(self) -> None:
         self._picker = Pick("Workflow", self._workflows or await self._read_workflows(), first=self.workflow)
-        self._preview()  # for a workflow that was added since they were read
+        self.preview()  # for a workflow that was added since they were read
         name, self._picker = await self._picker.ask(self._view), None
         if name:
             self.workflow = name
-            self._preview()
+            self.preview()
             self._view.go_to(self)
 
     @offer("enter")
     async def start(self) -> None:
         desk, workflow, typed, task = self._desk, self.workflow, self.box.text, self.box.value
         end = self.box.document.end
-        self._preview()
+        self.preview()
         # Only a review can do without a task.
         if task.strip() or (await planner.draft(desk, _ANY_TASK, workflow)).plan.review_base is None:
             check_text(task, "task")

@@ -52,11 +52,19 @@ class WorkflowScreen(RunView):
 
     def hints(self) -> Mapping[str, str]:
         if self.panel is self.composer:
-            return {"enter": "Start", "newline": "", "workflow": "", "back": "Runs", "palette": "", "explore": ""}
+            return {
+                "enter": "Start",
+                "newline": "",
+                "workflow": "",
+                "back": "Runs",
+                "settings": "",
+                "palette": "",
+                "explore": "",
+            }
         moves = self.run_hints()
         first = {"review": ""} if "diff" in moves else {}
         own = {"prompt": "", "rewind": ""} if self._list is self.steps else {}
-        last = {"explore": "", "quit": ""}
+        last = {"explore": "", "settings": "", "quit": ""}
         return own | first | dict(list(moves.items())[:4]) | {"task": "", "next_tab": "Tab"} | moves | last
 
     @property
@@ -90,6 +98,10 @@ class WorkflowScreen(RunView):
         self._started, self.details.pinned = run_id, False
         if self.panel is self.composer and not self.composer.box.text:
             self.go_to(self.runs)
+
+    def on_screen_resume(self) -> None:
+        if self.composer.has_previewed:
+            self.composer.preview()  # the settings may have been changed meanwhile
 
     def on_descendant_focus(self) -> None:
         if self.panel in (self.runs, self.steps):

@@ -1,0 +1,219 @@
+"""Joins the studio's panels: a section shows as a form, and the form's cursor in the YAML."""
+
+import asyncio
+from collections.abc import Iterable, Mapping
+
+from textual import work
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+from textual.widget import Widget
+
+from aicode.config.document import ConfigError, Key
+from aicode.config.keys import chosen_keys
+from aicode.config.shapes import ROOT
+from aicode.engines.agents.interface import Agent
+from aicode.engines.control import agent_trial, config_saving
+from aicode.engines.control.config_draft import ConfigDraft
+from aicode.engines.control.config_files import Layer
+from aicode.engines.control.config_givens import detected_checks
+from aicode.engines.runs.journal import Journal
+from aicode.screens.desk import Desk
+from aicode.screens.studio import about
+from aicode.screens.studio.changes import Changes
+from aicode.screens.studio.form import Form
+from aicode.screens.studio.saving import Saving
+from aicode.screens.studio.source import Source
+from aicode.screens.view import View
+from aicode.widgets.actions import remap
+from aicode.widgets.ink import content, mark
+from aicode.widgets.listing import Listing, Sides
+from aicode.widgets.note import Note
+from aicode.widgets.offers import offer
+from aicode.widgets.page import Page
+
+_ROOM_FOR_ALL = 140
+
+
+class StudioScreen(View):
+    AUTO_FOCUS = "#sections"
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.draft, self.trusted = ConfigDraft(desk.checkout, desk.config_files), True
+        self.sections = Listing(self._describe, str, id="sections")
+        self.form, self.editor = Form(self.draft), Source(self.draft, self.renew)
+        self._files, self._about = Note(id="files"), Page(id="about", classes="panel")
+        self._changes, self._saving = Changes(self), Saving(self)
+        self.sections.border_title, self._about.can_focus = "1 Sections", False
+        self._trial = ""
+
+    def compose(self) -> ComposeResult:
+        yield self._files
+        yield Horizontal(self.sections, self.form, self.editor)
+        yield self._about
+        yield self.key_bar
+
+    def panels(self) -> list[Widget]:
+        return [self.sections, self.form, self.editor]
+
+    def helpers(self) -> Iterable[object]:
+        return [self._changes, self._saving, *super().helpers()]
+
+    def hints(self) -> Mapping[str, str]:
+        if self.panel is self.editor:
+            return {"save": "", "back": "Form", "file": "", "palette": ""}
+        row = self.form.list.current if self.panel is self.form else None
+        enter = {"value": "Change", "add": "Add"}.get(row.role, "Open") if row else "Open"
+        moves = {"test": "", "remove": "Unset" if row and row.shape.owner else "", "move_up": "", "move_down": ""}
+        first = {"save": "", "enter": enter} | ({} if row and row.role == "add" else {"add": ""}) | moves
+        return first | {"yaml": "", "back": "Back" if row else "Leave", "search": "Find", "undo": "", "file": ""}
+
+    def on_mount(self) -> None:
+        self.desk.unsaved = lambda: bool(self.draft.changed)
+        self.sections.show(list(ROOT.fields))
+        self.renew()
+        self._arrange(self.sections)
+        if self.draft.problems:
+            self.call_after_refresh(self.show_problem, self.draft.problems[0])
+        self.call_after_refresh(self._detect_checks)
+
+    def on_unmount(self) -> None:
+        self.desk.unsaved = bool
+
+    @work
+    async def _detect_checks(self) -> None:
+        with self.acting():
+            self.draft.detected = await asyncio.to_thread(detected_checks, self.desk.checkout)
+            self.draft.review()
+            self.renew()
+
+    async def reload(self, journal: Journal) -> bool:
+        """A file that is not being changed here follows the disk."""
+        trusted = await config_saving.is_trusted(journal, self.draft)
+        stale = [layer for layer in self.draft.layers if self.is_active and not layer.is_changed and layer.is_stale]
+        for layer in stale:
+            config_saving.catch_up(self.draft, layer)
+        if stale or trusted != self.trusted:
+            self.trusted = trusted
+            self.renew()
+        return False
+
+    def renew(self) -> None:
+        self.form.renew()
+        self.sections.refresh()
+        self._files.show(about.files_line(self.draft, trusted=self.trusted))
+        self.follow()
+
+    def follow(self) -> None:
+        """Bring the other panels to the cursor."""
+        draft, editor = self.draft, self.editor
+        if self.panel is editor:
+            editor.show(editor.file)
+        elif draft.unparsed:
+            editor.show(draft.layer_at(draft.unparsed.path))
+        else:
+            editor.show(draft.setter(self.form.key) or draft.home(self.form.key))
+            editor.go_to_line(draft.line_of(editor.file, self.form.key) or editor.document.line_count)
+        if self.panel is not self.sections:
+            self.sections.select(str(self.form.page[0]))
+        self.form.draw_pipeline()
+        self._explain()
+
+    def _explain(self) -> None:
+        typing = self.panel is self.editor
+        key = self.editor.key if typing else self.form.key if self.panel is self.form else self.form.page[:1]
+        self._about.border_title = content([(about.title_of(key), "")])
+        self._about.show(about.text(self.draft, key, self._trial, typing=typing))
+        self.show_hints()
+
+    def on_text_area_selection_changed(self) -> None:
+        self._explain()
+
+    def on_cursor_view_moved(self) -> None:
+        self._open_section()
+        self.follow()
+
+    def _open_section(self) -> None:
+        if self.panel is self.sections and (name := self.sections.current) and self.form.page != (name,):
+            self.form.open((name,))
+
+    async def action_perform(self, name: str, key_position: int = 0) -> None:
+        if self.focused is self.editor:
+            await self.editor.caught_up()
+            self.editor.take_in()
+        if self.draft.is_behind:
+            self.draft.review()
+            self.renew()
+        self._open_section()
+        await super().action_perform(name, key_position)
+
+    def reveal(self, key: Key) -> None:
+        self.go_to(self.form)
+        self.form.reveal(key)
+        self.follow()
+
+    def show_file(self, layer: Layer) -> None:
+        self.editor.show(layer)
+        self.renew()
+
+    def show_problem(self, problem: ConfigError) -> None:
+        self.go_to(self.editor)
+        self.form.reveal(problem.key)
+        self.show_file(self.draft.layer_at(problem.path))
+        self.editor.go_to_line(problem.line)
+
+    def take_saved_keys(self) -> None:
+        remap(chosen_keys(self.desk.own_config_files))
+        self.take_keys()
+
+    async def try_agent(self, agent: Agent) -> None:
+        self._trial = f"Waiting for {agent.name}…"
+        self._explain()
+        try:
+            self.tell(await agent_trial.try_agent(await self.desk.journal(), agent))
+        finally:
+            self._trial = ""
+            self._explain()
+
+    def go_to(self, panel: Widget) -> None:
+        self._open_section()
+        self._arrange(panel)
+        super().go_to(panel)
+        self.follow()
+
+    def on_descendant_focus(self) -> None:
+        self._explain()
+
+    def on_resize(self) -> None:
+        self._arrange(self.panel)
+
+    def _arrange(self, focused: Widget) -> None:
+        """A narrow screen has the forms or the YAML."""
+        for panel in self.panels():
+            panel.display = self.app.size.width >= _ROOM_FOR_ALL or (panel is self.editor) == (focused is self.editor)
+
+    def _describe(self, name: str) -> Sides:
+        is_wrong = any(problem.key[:1] == (name,) for problem in self.draft.problems)
+        return [(f" {name}", "")], [mark("bad")] * is_wrong
+
+    @offer("yaml")
+    def switch(self) -> None:
+        if self.panel is not self.editor:
+            self.go_to(self.editor)
+        else:
+            self.reveal(self.editor.key)
+
+    @offer("back")
+    async def back_out(self) -> None:
+        if self.panel is self.editor:
+            self.switch()
+        elif self.panel is self.sections:
+            await self._saving.leave()
+        elif len(self.form.page) > 1:
+            self.reveal(self.form.page)
+        else:
+            self.go_to(self.sections)
+
+    @offer("settings", unless=lambda _: "This is the studio.")
+    def stay(self) -> None:
+        pass
