@@ -42,6 +42,23 @@ def parse(text: str) -> int:
 '''
 TESTS = 'from durations import parse\n\n\ndef test_one_unit():\n    assert parse("2h") == 7200\n'
 NEW_TEST = '\n\ndef test_several_units():\n    assert parse("1h30m") == 5400\n'
+SETTINGS = """\
+agents:
+  claude: {model: sonnet}
+  local:  # free, and good enough for drafts
+    type: ollama
+    model: qwen2.5-coder:7b
+
+workflows:
+  careful:
+    - {agent: local, task: implement}
+    # Another vendor finds more.
+    - {agent: claude, task: review, fallback: gemini}
+    - {agent: codex, task: refine}
+
+settings:
+  budget: 5  # dollars
+"""
 FINDING = {"severity": "NIT", "file": "durations.py", "line": 10, "text": "This accepts a unit twice, as in 1h1h."}
 
 
@@ -94,9 +111,19 @@ async def photograph_graph(project: Project) -> None:
         save(user, IMAGES / "explorer.png")
 
 
+async def photograph_studio(project: Project) -> None:
+    project.configure().write_text(SETTINGS)
+    async with using(project, (150, 30)) as user:
+        await user.press("f2")
+        await user.type("/workflows.careful\n\njj")
+        await user.settle()
+        save(user, IMAGES / "studio.png")
+
+
 if __name__ == "__main__":
     IMAGES.mkdir(exist_ok=True)
     with scratch_project() as scene:
         act_out(scene)
         asyncio.run(photograph(scene))
         asyncio.run(photograph_graph(scene))
+        asyncio.run(photograph_studio(scene))

@@ -32,6 +32,11 @@ async def test_every_action_of_the_table_is_offered_somewhere(quick):
     quick.run("-w", "quick")
     async with using(quick) as user:
         offered = set(user.app.screen.offers())
+        await user.press("f2")
+        await user.sees("1 Sections")
+        offered |= set(user.app.screen.offers())
+        await user.press("escape")
+        await user.sees("1 Task")
         await user.press("ctrl+g")
         await user.sees("1 Graph")
         offered |= set(user.app.screen.offers())

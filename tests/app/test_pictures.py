@@ -69,3 +69,16 @@ def test_explorer(quick, snap_compare):
     quick.write(SHOP)
     os.environ.update(PLUGIN_VARIABLES)
     assert snap_compare(Aicode(Checkout.around(quick.root)), terminal_size=(80, 24), run_before=arrange)
+
+
+def test_studio(quick, snap_compare):
+    async def arrange(pilot):
+        user = User(pilot)
+        await user.sees("implement writer")
+        await user.press("f2")
+        await user.type("j\njj\njjjjj<")
+        await user.sees("unsaved")
+        await user.settle()
+
+    os.environ.update(PLUGIN_VARIABLES)
+    assert snap_compare(Aicode(Checkout.around(quick.root)), terminal_size=(80, 24), run_before=arrange)

@@ -15,7 +15,15 @@ def test_nothing_heavy_is_imported_on_the_way_to_the_first_frame():
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert "textual" in modules
     assert not HEAVY & {module.partition(".")[0] for module in modules}
-    assert not [module for module in modules if module.startswith(("aicode.context.code", "aicode.screens.explorer"))]
+    later = ("aicode.context.code", "aicode.screens.explorer", "aicode.screens.studio")
+    assert not [module for module in modules if module.startswith(later)]
+
+
+def test_keys_are_remapped_without_pydantic(tmp_path):
+    (config := tmp_path / "keys.yaml").write_text("keys: {task: N}")
+    code = "import sys, pathlib, aicode.config.keys as k; print(k.chosen_keys([pathlib.Path(sys.argv[1])])['task'], "
+    code += "'pydantic' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code, config], text=True) == "['N'] False\n"
 
 
 async def test_old_runs_are_read_when_the_cursor_nears_them_or_when_they_change(quick):

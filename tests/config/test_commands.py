@@ -10,7 +10,6 @@ from jsonschema import Draft202012Validator
 from ruamel.yaml import YAML
 
 from aicode.app.cli import aicode
-from aicode.config.json_schema import json_schema
 from aicode.config.stored import ChangedMeanwhile
 from aicode.engines.control import config_saving
 from aicode.engines.control.config_draft import ConfigDraft
@@ -153,7 +152,7 @@ def test_a_projects_link_does_not_lead_a_save_out_of_it(own, repo, tmp_path):
 
 
 def test_the_schema_takes_what_aicode_takes_and_refuses_mistakes():
-    assert json.loads(run("config", "schema")) == (schema := json_schema())
+    schema = json.loads(run("config", "schema"))
     Draft202012Validator.check_schema(schema)
     is_valid = Draft202012Validator(schema).is_valid
     good = [OLDER, "", "settings:\nchecks: [make]\nhooks: {run_end: x}\nkeys: {help: [f5, 9]}"]
