@@ -64,6 +64,10 @@ class TeamConfig(Section):
         }
         return {name: role for name, role in merged.items() if role.enabled}
 
+    def binds(self, role: str) -> bool:
+        """Whether the user chose its agent."""
+        return role in self.roles and bool(self.roles[role].agent)
+
     @model_validator(mode="after")
     def _has_its_lead(self) -> "TeamConfig":
         if "user" in self.roles:
@@ -83,5 +87,3 @@ class TeamLimits(Section):
 class SwarmConfig(Section):
     workers: int = Field(default=4, ge=1, le=64)
     """Tasks at once."""
-    first_port: int = Field(default=41000, ge=1024, le=60000)
-    """Parallel workspaces get AICODE_PORT values from here up, ten apart."""

@@ -8,7 +8,7 @@ from aicode.config.files import read_text
 from aicode.errors import UsageError, suggest
 
 BUILT_IN = Path(__file__).with_name("prompts")
-VALUES = ("task", "context", "commands", "diff", "checks", "findings", "failures", "message")
+VALUES = ("task", "context", "commands", "diff", "checks", "findings", "failures", "message", "role", "choices")
 MAX_BYTES = 256 * 1024
 _PLACE = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 
@@ -34,6 +34,6 @@ def _read(path: Path) -> str:
         if place[1].lower() not in VALUES:
             line = text.count("\n", 0, place.start()) + 1
             raise UsageError(f"{path}:{line}: unknown value {place[0]}. {suggest(place[1], VALUES)}")
-    if "task" not in places(text):
+    if "task" not in places(text) and path.stem.lower() != "next-turn":  # that one goes on a conversation
         raise UsageError(f"{path}: the agent would never see the task. Add {{{{task}}}} where it belongs.")
     return text

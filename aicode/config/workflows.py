@@ -2,7 +2,8 @@
 
 from aicode.config.schema import StepConfig, WorkflowConfig
 
-LOCAL = "local"
+LOCAL, DYNAMIC = "local", "dynamic"
+_DEFAULT = "codex implement, claude review, codex refine"
 
 
 def _workflow(description: str, steps: str, *, offline: bool = False) -> WorkflowConfig:
@@ -13,7 +14,7 @@ def _workflow(description: str, steps: str, *, offline: bool = False) -> Workflo
 
 
 BUILT_IN = {
-    "default": _workflow("Implement, review, refine", "codex implement, claude review, codex refine"),
+    "default": _workflow("Implement, review, refine", _DEFAULT),
     "quick": _workflow("One agent, then the checks", "codex implement"),
     "thorough": _workflow(
         "Adds tests, and a second review",
@@ -28,4 +29,5 @@ BUILT_IN = {
     "plan-first": _workflow(
         "Plan, implement, debug, review", "claude plan, codex implement, codex debug, claude review"
     ),
+    DYNAMIC: _workflow("A planner chooses the steps and agents, or else these run", _DEFAULT),
 }

@@ -6,10 +6,11 @@ import signal
 import socket
 import time
 import traceback
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 
 import msgspec
 
+from aicode.engines import strategies
 from aicode.engines.checks.evidence import Evidence
 from aicode.engines.processes import tree
 from aicode.engines.processes.waiting import in_thread, to_the_end
@@ -20,7 +21,6 @@ from aicode.engines.runs.plan import Plan
 from aicode.engines.runs.room import lack_of_room
 from aicode.engines.runs.run import Halt, Run
 from aicode.engines.runs.state import CANCEL_MARK, LOG_FILE, State, Status, Trial, run_folder
-from aicode.engines.strategies.workflow import workflow
 from aicode.errors import AicodeError, explain
 from aicode.text import listed
 
@@ -28,8 +28,9 @@ _DATABASE_PATIENCE = 300
 
 
 async def serve(run_id: str) -> None:
-    async with open_journal(_DATABASE_PATIENCE) as journal:
+    async with open_journal(_DATABASE_PATIENCE) as journal, AsyncExitStack() as held:
         run = await _load(journal, run_id)
+        held.enter_context(run.with_ports())
         os.environ[tree.MARK] = run.state.process_mark
         working = asyncio.create_task(_work(run))
         writing = asyncio.create_task(run.log.keep_writing())
@@ -37,7 +38,7 @@ async def serve(run_id: str) -> None:
 
         def stop(*, cancelled: bool) -> None:
             if not working.cancelling():
-                run.cancelled, journal.database.patience = cancelled, 1
+                run.shared.cancelled, journal.database.patience = cancelled, 1
                 working.cancel()
 
         loop = asyncio.get_running_loop()
@@ -90,7 +91,7 @@ async def _take_turn(run: Run) -> None:
     await opening.reopen_last_step(run)
     run.start_turn()
     try:
-        evidence: Evidence = await workflow(run)
+        evidence = await strategies.of(run.plan).carry_out(run)
         await run.put_files_at(run.head)
     except (AicodeError, OSError):
         run.needs_workspace()  # the cause, where git would only name a symptom
@@ -149,6 +150,7 @@ async def _stopped(run: Run, error: BaseException | None) -> None:
 async def _finish(run: Run, status: Status, reason: str) -> None:
     state = run.state
     state.status, state.reason, state.question, state.ended = status, reason, None, state.ended or time.time()
+    state.paused = False
     await run.log.flush()
     await to_the_end(run.journal.save(state))
     await learning.learn(run)

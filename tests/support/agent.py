@@ -1,6 +1,6 @@
 """A `command` agent that acts out a script: the model's part in tests that need no real CLI.
 
-The script maps each kind of step, or an agent's name, to its turns, the last of which repeats.
+The script maps each kind of step, `LANE:STEP`, a role or an agent's name to its turns, the last of which repeats.
 Every call is logged with its prompt.
 """
 
@@ -12,18 +12,19 @@ import time
 from pathlib import Path
 
 folder, name = Path(sys.argv[1]), sys.argv[2]
-step, run = os.environ["AICODE_STEP"], os.environ["AICODE_RUN"]
+step, run, role, lane = (os.environ.get(f"AICODE_{key}", "") for key in ("STEP", "RUN", "ROLE", "LANE"))
 prompt = sys.stdin.buffer.read().decode()
 log = folder / "calls.jsonl"
 earlier = [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
 with log.open("a") as file:
-    file.write(json.dumps({"agent": name, "step": step, "run": run, "prompt": prompt, "cwd": str(Path.cwd())}) + "\n")
+    this = {"agent": name, "step": step, "run": run, "role": role, "lane": lane, "in": f"{lane}:{step}"}
+    file.write(json.dumps(this | {"prompt": prompt, "cwd": str(Path.cwd())}) + "\n")
 
 default = {"say": '{"findings": []}'} if step == "review" else {}
 script = json.loads((folder / "script.json").read_text())
-turns = script.get(name) or script.get(step, [default])
-key, mine = ("agent", name) if name in script else ("step", step)
-turn = turns[min(sum(call[key] == mine and call["run"] == run for call in earlier), len(turns) - 1)]
+key = next((key for key in ("in", "role", "agent") if this[key].replace("_", "-") in script), "step")
+turns = script.get(this[key].replace("_", "-"), [default])
+turn = turns[min(sum(call[key] == this[key] and call["run"] == run for call in earlier), len(turns) - 1)]
 for path, content in turn.get("write", {}).items():
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     Path(path).write_text(content)

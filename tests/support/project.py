@@ -148,7 +148,13 @@ class Project:
         return self.json("show", run, code=0)
 
     def wait_for(self, status, run="last"):
-        return wait_until(lambda: (shown := self.show(run))["status"] == status and shown)
+        return self.wait_until(lambda shown: shown["status"] == status, run)
+
+    def wait_until(self, holds, run="last"):
+        return wait_until(lambda: holds(shown := self.show(run)) and shown)
+
+    def sh(self, command):
+        subprocess.run(command, shell=True, cwd=self.root, check=True)
 
     def on_terminal(self, *args, cwd=None):
         return pexpect.spawn(AICODE[0], [*AICODE[1:], *args], cwd=cwd or self.root, encoding="utf-8", timeout=60)

@@ -53,9 +53,9 @@ def aicode(context: click.Context) -> None:
 
 @cache
 def _add_commands() -> None:
-    from aicode.app.cli import errands, inspecting, models, running, setup, taking
+    from aicode.app.cli import errands, inspecting, models, running, setup, starting, taking
 
-    for module in (running, inspecting, taking, setup, errands):
+    for module in (starting, running, inspecting, taking, setup, errands):
         for value in vars(module).values():
             if isinstance(value, click.Command):
                 aicode.add_command(value)

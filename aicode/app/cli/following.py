@@ -14,12 +14,14 @@ from aicode.app.cli.common import can_ask, echo, echo_json, echo_line
 from aicode.engines.agents.interface import Command, Notice, Refused, Text, ToolCall, ToolResult
 from aicode.engines.control.watching import follow, look
 from aicode.engines.reports import export
-from aicode.engines.reports.lines import Line, ended_line, evidence_lines, headline, next_moves, step_line
-from aicode.engines.runs.events import Asked, Ended, Entry, Prompt, Said, Say, Started
+from aicode.engines.reports.lines import Line, ended_line, evidence_lines, headline, next_moves, step_label, step_line
+from aicode.engines.reports.scenes import scene_lines, scene_of
+from aicode.engines.runs.events import Asked, Ended, Entry, Prompt, Said, Say, Started, Told
 from aicode.engines.runs.journal import Journal
 from aicode.engines.runs.locks import attending
 from aicode.text import counted, listed, one_line, visible
 
+_READ_BY_AICODE = ("review", "turn", "route")
 _LINES_A_STEP = 60
 _LONGEST_LINE = 2000
 _LONGEST_VERBOSE_LINE = 1 << 20
@@ -28,6 +30,7 @@ _LONGEST_VERBOSE_LINE = 1 << 20
 class Printer:
     def __init__(self, run_id: str, *, verbose: bool, err: bool = True, prompts: bool = False) -> None:
         self._run_id, self._verbose, self._err, self._prompts = run_id, verbose, err, prompts
+        self._started: dict[int, Started] = {}
         self._quiet: set[int] = set()
         self._partial: dict[int, str] = {}
         self._lines: Counter[int] = Counter()
@@ -44,13 +47,19 @@ class Printer:
             return
         self._end_line(step)
         match event:
-            case Started(name, agent, kind):
-                if not self._verbose and (kind != "agent" or name == "review"):  # its end says what matters
-                    self._quiet.add(step)
-                if kind != "question":
-                    echo_line(Line("busy", f"{name}{agent and f' · {agent}'}"), err=self._err, bold=True)
+            case Started(name, _, kind, lane):
+                self._started[step] = event
+                if not self._verbose and (kind != "agent" or lane or name in _READ_BY_AICODE):
+                    self._quiet.add(step)  # its end says what matters
+                if kind != "question" and (kind == "agent" or not lane):
+                    echo_line(Line("busy", step_label(event)), err=self._err, bold=True)
             case Ended(kind=kind) if kind != "question":
-                echo_line(ended_line(event), err=self._err, indent="  ")
+                tone, text = ended_line(event)
+                whose = f"{step_label(self._started[step])}: " if self._lane(step) else ""
+                echo_line(Line(tone, whose + text), err=self._err, indent="  ")
+            case Told(sender, receiver, text):
+                echo(f"  {sender} → {receiver}", err=self._err, fg="cyan")
+                self._body(step, text.splitlines())
             case ToolCall(_, tool, detail):
                 self._body(step, [f"→ {tool} {one_line(detail, 160)}"])
             case ToolResult(_, ok, output) if self._verbose or not ok:
@@ -74,17 +83,21 @@ class Printer:
         for step in list(self._partial):
             self._end_line(step)
 
+    def _lane(self, step: int) -> str:
+        """Lanes print among one another, so each line says whose it is."""
+        return f"[{started.lane}] " if (started := self._started.get(step)) and started.lane else ""
+
     def _end_line(self, step: int) -> None:
         self._body(step, [rest] if (rest := self._partial.pop(step, "")) else [])
 
     def _body(self, step: int, lines: list[str]) -> None:
-        room = len(lines) if self._verbose else max(0, _LINES_A_STEP - self._lines[step])
+        room = len(lines) if self._verbose or not step else max(0, _LINES_A_STEP - self._lines[step])
         shown = lines if self._verbose else [line[:_LONGEST_LINE] for line in lines[:room]]
         if len(lines) > room and self._lines[step] <= _LINES_A_STEP:
             shown.append(f"… the rest is in `aicode show {self._run_id} --transcript`")
         self._lines[step] += len(lines)
         if shown:
-            echo("\n".join(f"    {line}" for line in shown), err=self._err, dim=True)
+            echo("\n".join(f"    {self._lane(step)}{line}" for line in shown), err=self._err, dim=True)
 
 
 async def follow_to_end(journal: Journal, run_id: str, after: int, *, verbose: bool, owns: bool) -> None:
@@ -165,6 +178,8 @@ async def print_result(journal: Journal, run_id: str, *, as_json: bool, with_ste
         echo_line(Line("doubt", state.question.text), indent="  ")
     if evidence and evidence.answer:
         echo(f"\n{evidence.answer}\n")
+    for line in scene_lines(state, await scene_of(journal, state)):
+        echo_line(line, indent="  ")
     if state.changed_files:
         changed = f"{counted(len(state.changed_files), 'file')} changed: {listed(state.changed_files, 8)}"
         echo_line(Line("info", changed), indent="  ")

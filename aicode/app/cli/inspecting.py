@@ -68,14 +68,17 @@ async def show(journal: Journal, name: str, transcript: bool, tests: bool, step:
 @command("diff")
 @run_argument
 @_step
-async def diff(journal: Journal, name: str, step: str | None, as_json: bool) -> None:
+@click.option("--lane", metavar="LANE", help="Only this candidate of a race, or this task of a swarm.")
+async def diff(journal: Journal, name: str, step: str | None, lane: str | None, as_json: bool) -> None:
     """Print a run's change as a patch."""
     from aicode.engines.control.holding import salvage
-    from aicode.engines.control.watching import change_of, find_step
+    from aicode.engines.control.watching import change_of, change_of_lane, find_step
 
     _, run_id = await locate(journal, name)
     state = await salvage(journal, run_id)
     old, new = change_of(state, await find_step(journal, run_id, step) if step else None)
+    if lane:
+        old, new = change_of_lane(state, lane)
     for_people = sys.stdout.isatty() and not as_json
     patch = state.store.patch(old, new, binary=not for_people) if old != new else b""
     if as_json:

@@ -86,6 +86,10 @@ class TestEdits:
         rewritten = {c.path: rust.with_tests_of(*reversed(self._sides(c))) for c in self._inline if not c.added}
         return self._store.revert(self._head, [change for change in self._all if change.path not in tests], rewritten)
 
+    def put_on(self, other: str) -> str:
+        """Another change, with the test files of this one."""
+        return self._store.adopt(other, self._modules + self._support)
+
     def is_new(self, file: str, title: str) -> bool:
         """Whether the change wrote this test. `file` is a package's name where the runner names no file."""
         if not file.endswith((".py", "js", "ts", "sx")):

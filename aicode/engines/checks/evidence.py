@@ -119,6 +119,8 @@ class Evidence(Struct):
     doubts: list[str] = []
     """Anything else that keeps the checks from being proof."""
     accepted_by: str = ""
+    unfinished: str = ""
+    """Why this is only a part of the task."""
     reach: Reach | None = None
     """None when no source code changed, other than tests."""
 
@@ -138,6 +140,8 @@ class Evidence(Struct):
         if self.changed:
             unproven = self.unproven()
             return ("unverified", "; ".join(unproven)) if unproven else ("verified", "")
+        if self.unfinished:
+            return "failed", self.unfinished
         if self.meant_to_edit and not self.answer:
             return "failed", "the agent changed nothing and gave no answer"
         if not self.meant_to_edit and self.review and self.review.missing:
@@ -145,7 +149,8 @@ class Evidence(Struct):
         return "answered", ""
 
     def unproven(self) -> list[str]:
-        reasons = [] if self.checks else ["no check covers this change"]
+        reasons = [self.unfinished] if self.unfinished else []
+        reasons += [] if self.checks else ["no check covers this change"]
         for check in self.checks:
             if check.is_silent:
                 reasons.append(f"{check.name} proves nothing ({one_line(check.telling.partition(chr(10))[0], 100)})")

@@ -35,7 +35,7 @@ class Hold:
     async def launch(self, standby: Standby | None = None) -> None:
         """Hand the run to a runner. The state is the runner's from here on."""
         state = self.state
-        state.status, state.reason, state.question = "running", "", None
+        state.status, state.reason, state.question, state.paused = "running", "", None, False
         await self.save()
         (state.folder / CANCEL_MARK).unlink(missing_ok=True)
         standby = standby or Standby()
@@ -52,7 +52,7 @@ class Hold:
         await tree.end(state.process_mark)
         if state.status in ("interrupted", "cancelled"):
             run = Run(journal, state, await journal.plan(state.id), await journal.steps(state.id))
-            run.cancelled = state.status == "cancelled"
+            run.shared.cancelled = state.status == "cancelled"
             await rescue(run)
 
     async def has_hand_edits(self) -> bool:

@@ -1,10 +1,12 @@
 """A task and its options, as a front end collects them."""
 
 from pathlib import Path
+from typing import Literal
 
 from msgspec import Struct
 
 from aicode.engines.runs.plan import Budget
+from aicode.engines.runs.tasks import Task, Tasks
 from aicode.errors import UsageError
 
 MAX_TASK_BYTES = 2 * 2**20
@@ -13,9 +15,21 @@ MAX_TASK_BYTES = 2 * 2**20
 class Order(Struct, frozen=True, kw_only=True):
     task: str | None
     """None when none was given, which a review allows."""
+    strategy: Literal["workflow", "team", "race", "swarm", "ask"] = "workflow"
     workflow: str = "default"
     agent: str | None = None
     """The one agent for every step."""
+    agents: list[str] = []
+    """Those that race, work on a swarm's tasks, or may be routed to."""
+    reviewer: str | None = None
+    times: int | None = None
+    """How often each of `agents` enters a race."""
+    first: bool = False
+    max_turns: int | None = None
+    workers: int | None = None
+    tasks: list[Task] = []
+    approve: bool = False
+    route_only: bool = False
     checks: list[str] = []
     max_iterations: int | None = None
     base: str | None = None
@@ -29,6 +43,8 @@ class Order(Struct, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         if self.task is not None:
             check_text(self.task, "task")
+        if self.tasks and (problem := Tasks(self.tasks).problem()):
+            raise UsageError(problem)
         if not all(map(str.strip, self.checks)):
             raise UsageError("A check is empty. Give a shell command, as in: --check 'pytest -q'")
 

@@ -8,17 +8,19 @@ from msgspec import Struct
 
 from aicode.engines.agents.interface import Agent
 from aicode.engines.checks.model import Check
+from aicode.engines.control.lineups import Lineup, line_up, with_specialists
 from aicode.engines.control.order import Order
 from aicode.engines.control.project import Project, Supplied
-from aicode.engines.control.roster import Casting
 from aicode.engines.runs.journal import Journal
+from aicode.engines.runs.options import Ask
 from aicode.engines.runs.plan import Budget, Plan, Stage
 from aicode.engines.workspace.checkout import Checkout
 from aicode.errors import UsageError
 
 _REVIEW_TASK = "Review this change."
 _NOT_TRUSTED = "This project is not trusted, so {}. `aicode trust` changes that."
-_HOOKS_OFF = "The repository's own agent settings are new or changed, and stay off until `aicode trust`."
+_LEFT_OFF = "The repository's own {} are new or changed, and stay off until `aicode trust`."
+_OPTIONAL = {"hooks": "agent settings", "library": "skills and notes"}
 _NO_CHECKS = "No checks were found, so the result cannot be verified. Name one with --check or in the config."
 
 
@@ -49,16 +51,17 @@ async def load_project(
 async def draft(journal: Journal, checkout: Checkout, order: Order) -> Draft:
     trusted, supplied = await journal.facts(checkout.project, "trust"), Supplied(checkout, order.config_files)
     project, held_back = await load_project(journal, checkout, order.config_files, offline=order.offline)
-    only_reads = _only_reads(project, order.workflow)
+    only_reads = order.strategy == "workflow" and _only_reads(project, order.workflow)
     if held_back and not only_reads:
         project = Project(checkout, order.config_files, supplied=supplied, offline=order.offline)
     checks = project.checks(order.checks)
     detected = set() if order.checks or project.config.checks is not None else _check_approvals(checks)
-    name, casting = _cast(project, order)
-    unnamed = _unnamed_agents(project, order, name, casting)
+    lineup = line_up(project, order)
+    casting, unnamed = lineup.casting, _unnamed_agents(project, order, lineup)
     needed = _agent_approvals(unnamed.intersection(casting.cast))
-    hooks, files = set[str](), list[Path]()
+    optional, files = supplied.optional(), list[Path]()
     if only_reads:  # someone else's code can be reviewed without trusting it
+        optional = {"library": optional["library"]} if optional["library"] <= trusted else {}
         if held_back:
             casting.notes.append(_NOT_TRUSTED.format("its own settings are not used"))
         if not detected <= trusted:
@@ -66,19 +69,25 @@ async def draft(journal: Journal, checkout: Checkout, order: Order) -> Draft:
             casting.notes.append(_NOT_TRUSTED.format("none of its code is run"))
     else:
         needed |= detected | supplied.approval("settings", supplied.settings)
-        hooks, files = supplied.approval("hooks", supplied.hooks), supplied.settings + supplied.hooks
+        files = supplied.settings + supplied.hooks + supplied.library
 
-    if not needed <= trusted:  # a question is due, so it covers the hooks and the spare agents too
-        plan = _plan(project, checkout, order, name, casting, checks, project_settings=bool(hooks))
+    if not needed <= trusted:  # a question is due, so it covers what is optional and the spare agents too
+        plan = _plan(project, checkout, order, lineup, checks, {kind for kind in optional if optional[kind]})
         cast = [plan.agents[agent] for agent in casting.cast]
         spares = [agent for agent in plan.agents.values() if agent not in cast]
-        approvals = needed | hooks | _agent_approvals(unnamed)
+        approvals = needed.union(*optional.values(), _agent_approvals(unnamed))
         return Draft(plan, _consent(project, approvals, cast, spares, checks, files, edits=plan.edits))
     casting.spares = [agent for agent in casting.spares if _agent_approvals(unnamed & {agent}) <= trusted]
-    if not hooks <= trusted:
-        casting.notes.append(_HOOKS_OFF)
-    use_hooks = bool(hooks) and hooks <= trusted
-    return Draft(_plan(project, checkout, order, name, casting, checks, project_settings=use_hooks), None)
+    casting.notes += [_LEFT_OFF.format(_OPTIONAL[kind]) for kind in optional if not optional[kind] <= trusted]
+    in_use = {kind for kind in optional if optional[kind] & trusted}
+    return Draft(_plan(project, checkout, order, lineup, checks, in_use), None)
+
+
+async def first_prompt(checkout: Checkout, plan: Plan) -> str:
+    from aicode.engines import strategies
+    from aicode.engines.runs.briefing import opening_prompt
+
+    return opening_prompt(plan, strategies.of(plan).first_cue(plan))
 
 
 def whole_consent(checkout: Checkout, extra: Sequence[Path]) -> Consent:
@@ -87,9 +96,10 @@ def whole_consent(checkout: Checkout, extra: Sequence[Path]) -> Consent:
     project = Project(checkout, extra, supplied=supplied)
     agents = [candidate.agent for candidate in project.roster.candidates.values() if not candidate.problem]
     checks = project.checks()
-    approvals = supplied.approval("settings", supplied.settings) | supplied.approval("hooks", supplied.hooks)
+    approvals = supplied.approval("settings", supplied.settings).union(*supplied.optional().values())
     approvals |= _check_approvals(checks) | _agent_approvals(agent.name for agent in agents)
-    return _consent(project, approvals, agents, [], checks, supplied.settings + supplied.hooks, edits=True)
+    files = supplied.settings + supplied.hooks + supplied.library
+    return _consent(project, approvals, agents, [], checks, files, edits=True)
 
 
 async def grant(journal: Journal, checkout: Checkout, consent: Consent) -> None:
@@ -101,50 +111,51 @@ def _only_reads(project: Project, workflow: str) -> bool:
     return known is not None and not any(Stage(step.kind).edits for step in known.steps)
 
 
-def _unnamed_agents(project: Project, order: Order, workflow: str, casting: Casting) -> set[str]:
+def _unnamed_agents(project: Project, order: Order, lineup: Lineup) -> set[str]:
     """Those that neither the user's own config nor a flag names, and which therefore need approval."""
-    named: set[str | None] = set()
-    if order.agent or project.is_named_by_user("workflows", workflow):
-        named |= {agent for stage in casting.stages for agent in (stage.agent, stage.fallback)}
+    casting, named = lineup.casting, set(order.agents)
+    if order.agent or not lineup.source or project.is_named_by_user(*lineup.source):
+        named |= casting.named
     if project.is_named_by_user("settings", "fallback"):
         named |= set(casting.fallbacks.values())
     agents = casting.cast + casting.spares
     return {agent for agent in agents if agent not in named and not project.is_named_by_user("agents", agent)}
 
 
-def _cast(project: Project, order: Order) -> tuple[str, Casting]:
-    offline = order.offline or project.config.settings.offline.enabled
-    name = "offline-default" if offline and order.workflow == "default" else order.workflow
-    return name, project.cast(name, only=order.agent, offline=offline)
-
-
 def _plan(
     project: Project,
     checkout: Checkout,
     order: Order,
-    name: str,
-    casting: Casting,
+    lineup: Lineup,
     checks: list[Check],
-    *,
-    project_settings: bool,
+    in_use: set[str],
 ) -> Plan:
-    config, settings = project.config, project.config.settings
+    """`in_use` are the repository's optional files that the user trusts."""
+    config, settings, casting = project.config, project.config.settings, lineup.casting
     offline = order.offline or settings.offline.enabled
     reviews_first = casting.stages[0].task == "review"
     if not reviews_first and order.base:
         raise UsageError("--base is for a workflow that begins with a review, such as `-w review-only`.")
     if not reviews_first and order.task is None:
-        raise UsageError('There is no task. Give one, as in: aicode run "fix the date parser"')
-    edits = bool(casting.writers)
+        command = "run" if order.strategy == "workflow" else order.strategy
+        raise UsageError(f'There is no task. Give one, as in: aicode {command} "fix the date parser"')
+    edits = bool(casting.writers) or order.strategy != "workflow"
     notes = casting.notes + ([_NO_CHECKS] if edits and not checks else [])
+    if isinstance(strategy := lineup.strategy, Ask):
+        from aicode.context.library.library import load
+
+        library = load(checkout.root, trusted="library" in in_use, require_signature=config.skills.require_signature)
+        strategy = with_specialists(strategy, library, order.task or "")
     return Plan(
         task=order.task or _REVIEW_TASK,
         folder=checkout.folder,
-        workflow=name,
+        workflow=lineup.name,
+        strategy=strategy,
         stages=casting.stages,
         agents={agent: project.roster.candidates[agent].agent for agent in casting.cast + casting.spares},
         fallbacks={agent: spare for agent, spare in casting.fallbacks.items() if spare in casting.cast},
         spares=casting.spares,
+        memory=config.memory.options(checkout.root, offline=offline) if settings.enable_context_memory else None,
         budget=Budget(order.budget.usd or settings.budget, order.budget.tokens or settings.token_budget),
         checks=checks,
         prompts=project.prompts,
@@ -157,7 +168,7 @@ def _plan(
         max_untracked=config.workspace.max_untracked_mb * 2**20,
         allow=config.permissions.allow + order.allow,
         unrestricted=config.permissions.mode == "full",
-        project_settings=project_settings,
+        project_settings="hooks" in in_use,
         max_iterations=settings.max_iterations if order.max_iterations is None else order.max_iterations,
         idle_timeout=settings.idle_timeout,
         retry_timeout=settings.retry_timeout,

@@ -12,11 +12,13 @@ from aicode.config import templates
 from aicode.config.layers import Layers
 from aicode.config.paths import PROJECT_FOLDER, user_config_folder
 from aicode.config.workflows import BUILT_IN
+from aicode.context.library.places import supplied_files
 from aicode.engines.agents.catalog import CLIS
 from aicode.engines.checks.detect import detect
 from aicode.engines.checks.model import Check
 from aicode.engines.checks.runners import recognise
-from aicode.engines.control.roster import Casting, Roster
+from aicode.engines.control.roster import Casting, Roster, Wish
+from aicode.engines.runs.plan import Stage
 from aicode.engines.workspace.checkout import Checkout
 from aicode.errors import UsageError, suggest
 from aicode.text import one_line
@@ -33,7 +35,12 @@ class Supplied:
         paths = {path for cli in CLIS.values() for path in cli.settings_paths}
         places = sorted({root / start / path for path in paths for start in ("", checkout.folder)})
         self.hooks = [file for place in places for file in [place, *sorted(place.rglob("*"))] if file.is_file()]
+        self.library = supplied_files(root)
         self._root = root
+
+    def optional(self) -> dict[str, set[str]]:
+        """The approvals that a run can do without, leaving those files unused."""
+        return {"hooks": self.approval("hooks", self.hooks), "library": self.approval("library", self.library)}
 
     def approval(self, kind: str, files: list[Path]) -> set[str]:
         """What the user approves in trusting these files as they are now."""
@@ -65,8 +72,9 @@ class Project:
     def cast(self, name: str, *, only: str | None = None, offline: bool = False) -> Casting:
         if name not in self.workflows:
             raise UsageError(f"Unknown workflow '{one_line(name)}'. {suggest(name, self.workflows)}")
-        built_in = name not in self.config.workflows
-        return self.roster.cast(self.workflows[name], built_in=built_in, only=only, offline=offline)
+        workflow, named = self.workflows[name], name in self.config.workflows
+        wishes = [Wish(Stage(step.kind, step.agent or "", step.fallback), named) for step in workflow.steps]
+        return self.roster.cast(wishes, only=only, offline=offline or workflow.offline)
 
     def is_named_by_user(self, *key: str) -> bool:
         supplied = self._supplied.config if self._supplied else []

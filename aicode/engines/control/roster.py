@@ -1,17 +1,25 @@
 """Who takes which stage of a workflow."""
 
+from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from aicode.config.layers import Layers
-from aicode.config.schema import WorkflowConfig
 from aicode.config.workflows import LOCAL
 from aicode.engines.agents.catalog import CLIS
 from aicode.engines.agents.interface import Agent
 from aicode.engines.control.candidates import candidates
 from aicode.engines.runs.plan import Stage
 from aicode.errors import UsageError, suggest
+
+
+class Wish(NamedTuple):
+    stage: Stage
+    named: bool = False
+    """The user chose its agent. If not, that is only a preference."""
 
 
 class Roster:
@@ -23,8 +31,7 @@ class Roster:
                 raise layers.error(key, f"unknown agent '{name}'. {suggest(name, self.candidates)}")
 
     def agent(self, name: str) -> Agent:
-        if name not in self.candidates:
-            raise UsageError(f"Unknown agent '{name}'. {suggest(name, self.candidates)}")
+        self._known(name)
         return self.candidates[self._named(name, None, offline=False, strict=True)].agent
 
     def ready(self, *, offline: bool) -> list[Agent]:
@@ -38,27 +45,29 @@ class Roster:
         ways = "".join(f"\n  {cli.title}: {cli.install}" for cli in CLIS.values())
         raise UsageError(f"No coding agent was found on PATH. Install one, log in to it, and try again:{ways}")
 
-    def cast(self, workflow: WorkflowConfig, *, built_in: bool, only: str | None, offline: bool) -> "Casting":
+    def fit(self, *, offline: bool) -> list[str]:
+        """The ready agents, less those of last resort while there are others."""
+        ready = [agent.name for agent in self.ready(offline=offline)]
+        return [name for name in ready if not self.candidates[name].last_resort] or ready
+
+    def cast(self, wishes: Iterable[Wish], *, only: str | None, offline: bool) -> "Casting":
         if only:
             self.agent(only)
-        casting, offline = Casting(), offline or workflow.offline
-        stand_ins: dict[str, str] = {}
-        for step in workflow.steps:
-            stage = Stage(step.kind)
-            wanted = only or step.agent
-            if step.kind == "approve" or not wanted:
-                casting.stages.append(stage)
+        casting = Casting()
+        for stage, named in wishes:
+            if stage.task == "approve":
+                casting.stages.append(Stage(stage.task))
                 continue
-            if only or not built_in:
-                chosen = self._named(wanted, None if only else step.fallback, offline, strict=bool(only))
-            elif step.kind == "review":
-                chosen = self._preferred(wanted, offline, apart_from=casting.writers)
+            wanted = only or stage.agent
+            if only or named:
+                self._known(wanted)
+                chosen = self._named(wanted, None if only else stage.fallback, offline, strict=bool(only))
+                casting.named |= {chosen, stage.fallback or chosen}
             else:
-                chosen = stand_ins.setdefault(wanted, self._preferred(wanted, offline, apart_from=[]))
-            usable = (
-                step.fallback and self._config.settings.fallback.enabled and not self._problem(step.fallback, offline)
-            )
-            casting.stages.append(Stage(step.kind, chosen, step.fallback if usable else None))
+                chosen = self._preferred(wanted, offline, apart_from=casting.writers if stage.task == "review" else [])
+            spare = stage.fallback if self._config.settings.fallback.enabled else None
+            usable = spare and not self._problem(spare, offline)
+            casting.stages.append(replace(stage, agent=chosen, fallback=spare if usable else None))
             if wanted not in (chosen, LOCAL):
                 why = self._problem(wanted, offline) or "is of the writer's vendor"
                 casting.notes.append(f"{chosen} stands in for {wanted}, which {why}.")
@@ -67,6 +76,10 @@ class Roster:
             casting.fallbacks = {name: spare for name, spare in pairs if not self._problem(spare, offline)}
             casting.spares = [name for name in self.candidates if not self._problem(name, offline)]
         return casting
+
+    def _known(self, name: str) -> None:
+        if name not in self.candidates:
+            raise UsageError(f"Unknown agent '{name}'. {suggest(name, self.candidates)}")
 
     def _problem(self, name: str, offline: bool) -> str:
         candidate = self.candidates[name]
@@ -87,8 +100,7 @@ class Roster:
         )
 
     def _preferred(self, wanted: str, offline: bool, apart_from: list[str]) -> str:
-        ready = [agent.name for agent in self.ready(offline=offline or wanted == LOCAL)]
-        ready = [name for name in ready if not self.candidates[name].last_resort] or ready
+        ready = self.fit(offline=offline or wanted == LOCAL)
         taken = {self.candidates[name].vendor for name in apart_from}
         return min(ready, key=lambda name: (self.candidates[name].vendor in taken, name != wanted))
 
@@ -98,11 +110,14 @@ class Casting(Struct):
     notes: list[str] = []
     fallbacks: dict[str, str] = {}
     spares: list[str] = []
+    pool: list[str] = []
+    """Those that a planner may give work to."""
+    named: set[str] = set()
 
     @property
     def cast(self) -> list[str]:
         """The agents that the stages or the config name."""
-        names = [name for stage in self.stages for name in (stage.agent, stage.fallback)]
+        names = [name for stage in self.stages for name in (stage.agent, stage.fallback)] + self.pool
         return list(dict.fromkeys(filter(None, [*names, *(self.fallbacks.get(name or "") for name in names)])))
 
     @property

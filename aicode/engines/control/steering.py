@@ -6,12 +6,15 @@ import signal
 import time
 from contextlib import suppress
 
+import msgspec
+from msgspec.structs import replace
+
 from aicode.engines.checks.evidence import Evidence, Review
 from aicode.engines.control.holding import Busy, Hold, hold
 from aicode.engines.control.order import check_text
 from aicode.engines.control.standby import Standby
 from aicode.engines.control.taking import clear_workspace, pending_changes
-from aicode.engines.control.watching import find_step, look
+from aicode.engines.control.watching import find_lane, find_step, look
 from aicode.engines.processes.waiting import in_thread
 from aicode.engines.runs.database import DatabaseError
 from aicode.engines.runs.events import Say
@@ -19,6 +22,7 @@ from aicode.engines.runs.journal import Journal
 from aicode.engines.runs.locks import RunLock
 from aicode.engines.runs.plan import Budget, Plan
 from aicode.engines.runs.state import CANCEL_MARK, LIVE, State, Step, run_folder
+from aicode.engines.runs.tasks import Tasks
 from aicode.engines.workspace.checkout import Checkout
 from aicode.errors import AicodeError, UsageError
 from aicode.text import one_line
@@ -36,6 +40,7 @@ async def start(journal: Journal, checkout: Checkout, plan: Plan, standby: Stand
             name=checkout.root.name,
             title=one_line(plan.task, 200),
             workflow=plan.workflow,
+            strategy=plan.strategy.name,
             created=time.time(),
             notes=list(plan.notes),
             budget=plan.budget,
@@ -66,7 +71,7 @@ async def cancel(journal: Journal, run_id: str) -> bool:
 
 async def resume(journal: Journal, checkout: Checkout | None, run_id: str, budget: Budget | None = None) -> None:
     """Go on from where it stopped. A finished run takes in hand edits, and tries again what proved nothing."""
-    with suppress(Busy):
+    try:
         async with hold(journal, run_id) as held:
             state = held.state
             held.needs_checkpoints()
@@ -80,6 +85,25 @@ async def resume(journal: Journal, checkout: Checkout | None, run_id: str, budge
             if evidence and _worth_another_try(evidence):
                 state.begin_turn("recheck", evidence.review)
             await held.launch()
+    except Busy:
+        await journal.post(run_id, Say(""))  # it may be paused
+
+
+async def pause(journal: Journal, run_id: str) -> None:
+    """The steps under way finish, and no agent begins another until `resume` or a message."""
+    if (await look(journal, run_id)).state.status not in LIVE:
+        raise AicodeError(f"Run {run_id} is not going, so there is nothing to pause.")
+    await journal.post(run_id, Say("", pause=True))
+
+
+async def approve(journal: Journal, checkout: Checkout | None, run_id: str, plan: Tasks) -> None:
+    """Start a swarm that is waiting for a yes, with this plan in place of its own."""
+    state = await journal.state(run_id)
+    if state.strategy != "swarm" or state.lanes or not state.question:
+        raise UsageError(f"Run {run_id} is not waiting for its plan to be approved.")
+    if problem := plan.problem():
+        raise UsageError(problem)
+    await _post(journal, checkout, run_id, Say("yes", edited=msgspec.json.encode(plan).decode()))
 
 
 async def say(journal: Journal, checkout: Checkout | None, run_id: str, text: str, *, now: bool = False) -> None:
@@ -118,17 +142,40 @@ async def rewind(journal: Journal, checkout: Checkout | None, run_id: str, step_
     async with hold(journal, run_id) as held:
         await held.needs_work()
         held.settle_in(checkout)
-        state, steps = held.state, [step for step in await journal.steps(run_id) if step.is_work]
+        steps = [step for step in await journal.steps(run_id) if step.is_work]
         step = await find_step(journal, run_id, step_name)
-        if state.taken or (state.applies and step.base != state.base):
-            raise UsageError(f"Run {run_id} was applied. Take that back first: aicode undo {run_id}")
-        if step.base != state.base:
-            state.base = state.landed = step.base
-        state.head, state.forget_before, state.heard = step.after, steps[-1].id, len(state.messages)
-        state.begin_turn("rewind", await _review_of(journal, steps, step.after))
-        state.note(f"Rewound to step {steps.index(step) + 1}, {step.name}.")
-        await held.launch()
+        await _go_to(held, steps, step, f"Rewound to step {steps.index(step) + 1}, {step.name}.")
         return step
+
+
+async def pick(journal: Journal, checkout: Checkout | None, run_id: str, name: str) -> None:
+    """Make another of a race's candidates the result, and have it checked. It is named by its lane or its agent."""
+    async with hold(journal, run_id) as held:
+        await held.needs_work()
+        held.settle_in(checkout)
+        if (state := held.state).strategy != "race":
+            raise UsageError(f"Run {run_id} is not a race. To go back to one of its steps: aicode rewind {run_id} STEP")
+        lane = find_lane(state, name)
+        steps = [step for step in await journal.steps(run_id) if step.is_work]
+        if not (own := [step for step in steps if step.lane == lane and step.after != step.before]):
+            raise UsageError(f"Candidate {lane} changed nothing.")
+        step = replace(own[-1], after=state.lanes[lane].head)
+        await _go_to(held, steps, step, f"You picked {lane} ({state.lanes[lane].agent}).")
+
+
+async def _go_to(held: Hold, steps: list[Step], step: Step, note: str) -> None:
+    state = held.state
+    if state.taken or (state.applies and step.base != state.base):
+        raise UsageError(f"Run {state.id} was applied. Take that back first: aicode undo {state.id}")
+    if step.base != state.base:
+        state.base = state.landed = step.base
+    if step.lane and state.strategy == "race":
+        for name, lane in state.lanes.items():
+            lane.taken = name == step.lane
+    state.head, state.forget_before, state.heard = step.after, steps[-1].id, len(state.messages)
+    state.begin_turn("rewind", await _review_of(held.journal, steps, step.after))
+    state.note(note)
+    await held.launch()
 
 
 async def rebase(journal: Journal, checkout: Checkout | None, run_id: str) -> None:
@@ -161,6 +208,8 @@ async def accept(journal: Journal, run_id: str) -> State:
 
 
 def _worth_another_try(evidence: Evidence) -> bool:
+    if evidence.unfinished:
+        return True
     if any(check.broken for check in evidence.checks):  # a review would cost money, and could not save it
         return False
     return any(check.is_silent for check in evidence.checks) or bool(evidence.review and evidence.review.missing)

@@ -58,6 +58,10 @@ async def _way_in(held: Hold, *, shell: bool) -> Visit:
         command = f"say {state.id} TEXT" if state.taken else f"resume {state.id}"
         raise UsageError(f"Run {state.id} has no workspace now. `aicode {command}` makes one.")
     plan, steps = await held.journal.plan(state.id), await held.journal.steps(state.id)
+    # While lanes work, the way in is to the one whose agent was last at it.
+    working = [step.lane for step in steps if step.lane and step.edits and step.status == "interrupted"]
+    lane = working[-1] if working and not state.turn.finished and workspace.lane(working[-1]).exists else ""
+    workspace, steps = workspace.lane(lane) if lane else workspace, [step for step in steps if step.lane == lane]
     cwd, env = workspace.ready_for_agent(plan.folder), workspace.environment(plan.folder)
     for step in [] if shell else sorted(steps, key=lambda step: (step.edits, step.id), reverse=True):
         if step.conversation and (argv := interactive_command(plan.agents[step.agent], step.conversation, cwd)):

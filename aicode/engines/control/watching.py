@@ -53,11 +53,25 @@ async def find_step(journal: Journal, run_id: str, name: str) -> Step:
     raise UsageError(f"Run {run_id} has no step '{one_line(name, 40)}'. Its steps: {choices}.")
 
 
+def find_lane(state: State, name: str) -> str:
+    """By its own name, or that of the one agent that worked in it."""
+    by_agent = [lane for lane, record in state.lanes.items() if record.agent == name]
+    if name.lower() in state.lanes or len(by_agent) == 1:
+        return name.lower() if name.lower() in state.lanes else by_agent[0]
+    choices = ", ".join(f"{lane} ({record.agent})" for lane, record in state.lanes.items()) or "none"
+    raise UsageError(f"'{one_line(name, 40)}' names no single lane of run {state.id}. Its lanes: {choices}.")
+
+
 def change_of(state: State, step: Step | None = None) -> tuple[str, str]:
     """The commits on either side of a run's change, or of one step's."""
     if state.base and not state.store.path.is_dir():
         raise UsageError(f"The checkpoints of run {state.id} have been removed, and its change with them.")
     return (step.before, step.after) if step else (state.base, state.head)
+
+
+def change_of_lane(state: State, name: str) -> tuple[str, str]:
+    lane = state.lanes[find_lane(state, name)]
+    return lane.onto or lane.start, lane.head
 
 
 async def look(journal: Journal, run_id: str) -> Sighting:

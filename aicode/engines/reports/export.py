@@ -6,7 +6,8 @@ from typing import Any
 import msgspec
 
 from aicode.engines.checks.evidence import Evidence
-from aicode.engines.reports.lines import MARKS, evidence_lines, headline
+from aicode.engines.reports.lines import MARKS, evidence_lines, headline, step_label
+from aicode.engines.reports.scenes import lane_status, scene_of
 from aicode.engines.runs.journal import Journal
 from aicode.engines.runs.state import LIVE, State, Step
 from aicode.text import clip, plain
@@ -20,6 +21,8 @@ async def as_json(journal: Journal, state: State, pid: int | None, *, with_evide
         "reason": state.reason,
         "task": (await journal.plan(state.id)).task,
         "workflow": state.workflow,
+        "strategy": state.strategy,
+        "lanes": [_lane(name, state) for name in state.lanes],
         "workspace": str(state.workspace.root),
         "pid": pid,
         "created": state.created,
@@ -39,6 +42,7 @@ async def as_json(journal: Journal, state: State, pid: int | None, *, with_evide
     }
     if with_evidence:
         run["evidence"] = msgspec.to_builtins(await journal.evidence(state.id))
+        run |= msgspec.to_builtins(await scene_of(journal, state))
     return run
 
 
@@ -48,9 +52,7 @@ def as_markdown(state: State, task: str, steps: Sequence[Step], evidence: Eviden
         "Task": _quoted(clip(task, 6000)),
         "Later messages": "\n\n".join(_quoted(clip(message, 2000)) for message in state.messages),
         "Answer": _quoted(clip(evidence.answer, 6000)) if evidence else "",
-        "Steps": "\n".join(
-            f"{n}. {step.name} ({step.agent}): {step.summary or step.status}" for n, step in enumerate(work, 1)
-        ),
+        "Steps": "\n".join(f"{n}. {step_label(step)}: {step.summary or step.status}" for n, step in enumerate(work, 1)),
         "Changed files": _fenced("\n".join(state.changed_files[:200])),
         "Evidence": evidence_markdown(state, evidence),
     }
@@ -74,11 +76,19 @@ def _step(step: Step, state: State) -> dict[str, Any]:
     return {
         "name": step.name,
         "agent": step.agent,
+        "lane": step.lane or None,
+        "role": step.role or None,
         "status": status,
         "summary": step.summary,
         "seconds": seconds,
         "usage": usage,
     }
+
+
+def _lane(name: str, state: State) -> dict[str, Any]:
+    lane = state.lanes[name]
+    about = {"name": name, "agent": lane.agent, "perspective": lane.role or None}
+    return about | {"status": lane_status(lane, state), "reason": lane.reason, "taken": lane.taken}
 
 
 def _quoted(text: str) -> str:

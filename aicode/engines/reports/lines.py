@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from aicode.engines.checks.evidence import CheckEvidence, Evidence, Reach
 from aicode.engines.checks.model import TestOutcome, tally
 from aicode.engines.runs.costs import dollars
-from aicode.engines.runs.events import Ended
+from aicode.engines.runs.events import Ended, Started
 from aicode.engines.runs.state import LIVE, State, Step
 from aicode.text import counted, duration, listed, visible
 
@@ -37,8 +37,12 @@ def headline(state: State) -> Line:
     return Line(STATUS_TONES[state.status], f"{state.status}{taken}{state.reason and f': {state.reason}'}")
 
 
+def step_label(step: Step | Started) -> str:
+    return f"{step.lane and f'[{step.lane}] '}{step.role or step.name}{step.agent and f' · {step.agent}'}"
+
+
 def step_line(step: Step, state: State) -> Line:
-    label = f"{step.name}{step.agent and f' · {step.agent}'}"
+    label = step_label(step)
     if step.status == "running":
         return (
             Line("busy", f"{label}{step.summary and f': {step.summary}'}")
@@ -70,7 +74,7 @@ def evidence_lines(state: State, evidence: Evidence | None) -> Iterator[Line]:
             yield Line("doubt", "No check covers this change.")
         yield from _test_edit_lines(evidence)
         yield from _review_lines(evidence)
-        yield from (Line("doubt", _sentence(doubt)) for doubt in evidence.doubts)
+        yield from (Line("doubt", _sentence(doubt)) for doubt in [evidence.unfinished, *evidence.doubts] if doubt)
         yield from _reach_lines(evidence.reach or Reach())
     if state.ignored:
         yield Line("doubt", f"Ignored by git, so left out of the change: {listed(state.ignored)}.")
@@ -98,10 +102,10 @@ def next_moves(state: State, evidence: Evidence | None) -> list[str]:
     if state.taken == "discarded":
         return []
     if state.status in LIVE:
-        return ["say", "attach", "cancel"] if state.question else ["attach", "cancel"]
+        return ["say"] * bool(state.question) + ["resume"] * state.paused + ["attach", "cancel"]
     if state.taken:
         return ["undo", "say"]
-    moves = [] if state.turn.finished and state.status != "interrupted" else ["resume"]
+    moves = [] if state.turn.finished and state.status != "interrupted" and not state.unfinished else ["resume"]
     moves += ["diff"] if state.changed_files else []
     moves += ["accept"] if evidence and evidence.can_accept and state.status == "unverified" else []
     moves += ["apply"] if state.changed_files and state.status in ("verified", "unverified") else []

@@ -13,6 +13,7 @@ from aicode.engines.checks.scope import relevant
 from aicode.engines.processes.waiting import in_thread, to_the_end
 from aicode.engines.runs import briefing, budget, costs, inbox
 from aicode.engines.runs.bench import check_on, summary
+from aicode.engines.runs.briefing import Cueing
 from aicode.engines.runs.events import Prompt
 from aicode.engines.runs.run import Run
 from aicode.engines.runs.state import Step
@@ -29,12 +30,12 @@ class Attempt:
         self._run, self._step, self._workspace, self._patience, self._schema = run, step, workspace, patience, schema
         self._model_spoke = False
 
-    async def ask(self, values: Mapping[str, str], reminder: str = "") -> Reply | Failure:
+    async def ask(self, cue: Cueing, reminder: str = "") -> Reply | Failure:
         run, step = self._run, self._step
         while True:
             await inbox.listen(run)
             step.heard = len(run.state.messages)
-            prompt = "" if reminder and step.conversation else await briefing.prompt(run, step, values)
+            prompt = "" if reminder and step.conversation else await briefing.prompt(run, step, cue(step))
             outcome = await self._interruptibly(prompt + reminder)
             if outcome is None:
                 reminder = ""
@@ -57,7 +58,7 @@ class Attempt:
             asking = asyncio.create_task(
                 ask(run.plan.agents[self._step.agent], self._request(prompt, scratch), self._emit)
             )
-            listening = asyncio.create_task(inbox.interruption(run))
+            listening = asyncio.create_task(inbox.interruption(run, self._step.heard))
             try:
                 await asyncio.wait([asking, listening], return_when=asyncio.FIRST_COMPLETED)
             finally:
@@ -69,11 +70,12 @@ class Attempt:
     def _request(self, prompt: str, scratch: Path) -> Request:
         run, step, plan, workspace = self._run, self._step, self._run.plan, self._workspace
         same_conversation = (other for other in run.steps if other.conversation == step.conversation)
+        role = run.state.lanes[run.lane].role if run.lane else step.role
         return Request(
             prompt=prompt,
             root=workspace.root,
             cwd=workspace.ready_for_agent(plan.folder),
-            env=workspace.environment(plan.folder) | {"AICODE_RUN": run.state.id, "AICODE_STEP": step.name},
+            env=run.environment(plan.folder, workspace) | {"AICODE_STEP": step.name, "AICODE_ROLE": role},
             scratch=scratch,
             edits=step.edits,
             commands=list(dict.fromkeys([*(check.run for check in plan.checks), *plan.allow, *run.state.allowed])),
@@ -111,7 +113,7 @@ class Attempt:
 
     async def _run_checks(self) -> str:
         run = self._run
-        commit, run.state.ignored = await in_thread(run.workspace.checkpoint, self._step.name)
+        commit, run.place.ignored = await in_thread(run.workspace.checkpoint, self._step.name)
         checks = relevant(run.plan.checks, run.store.changed_paths(run.state.base, commit))
         results = [(await check_on(run, check, commit)).result for check in checks]
         return "\n\n".join(f"{result.name}: {summary(result)}\n{result.telling}".strip() for result in results)
@@ -121,7 +123,7 @@ class Attempt:
         run = self._run
         settings = {".env", *(path for cli in CLIS.values() for path in cli.settings_paths)}  # Gemini CLI reads .env
         settings |= {f"{run.plan.folder}/{path}" for path in settings}
-        written = [*run.store.changed_paths(run.state.base, self._step.after), *run.state.ignored, *run.state.outside]
+        written = [*run.store.changed_paths(run.state.base, self._step.after), *run.place.ignored, *run.place.outside]
         return any(within(path, settings) for path in written) or any(within(path, written) for path in settings)
 
 

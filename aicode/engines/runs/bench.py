@@ -33,13 +33,16 @@ class Reading(Struct, frozen=True):
 async def check_on(run: Run, check: Check, commit: str, focus: Focus | None = None, why: str = "") -> Reading:
     """`why` labels the step. A "retry" is the one way to run a check again on the same tree."""
     focus = focus if runners.selects(check) else None
-    key = f"check/{_digest(run, check, commit, focus)}/{run.state.workspaces}/{_installs(run)}/{why == 'retry'}"
+    where = f"{run.state.workspaces}/{_installs(run)}"
+    if run.lane and not _is_as_made(run):  # its result holds for no other workspace
+        where = run.own_key(where)
+    key = f"check/{_digest(run, check, commit, focus)}/{where}/{why == 'retry'}"
     if (earlier := run.recorded(key)) and earlier.status == "failed" and earlier.turn != run.state.turn.number:
         key += f"/{run.state.turn.number}"  # it proved nothing, and the cause may be gone
 
     async def work(step: Step) -> Reading:
         async def waiting() -> None:
-            await run.emit(step, Notice("Waiting for another run's checks in this repository."))
+            await run.emit(step, Notice("Waiting for other checks in this repository."))
 
         async with queue(f"checks-{run.state.project}", run.plan.parallel_checks, waiting):
             reading = await _read(run, step, check, commit, focus)
@@ -57,7 +60,7 @@ async def baseline(run: Run, check: Check, base: str, focus: Focus | None = None
     journal, project = run.journal, run.state.project
     surroundings = run.workspace.surroundings.fingerprint, run.plan.setup
     wanted, whole = (_digest(run, check, base, part, surroundings) for part in (focus, None))
-    shareable = not _installs(run) and not run.state.outside
+    shareable = _is_as_made(run)
     for item in dict.fromkeys([whole, wanted]) if shareable else ():
         if known := await journal.fact(project, "baseline", item, Result, _BASELINE_SECONDS):
             return known
@@ -72,7 +75,7 @@ async def stream(run: Run, step: Step, check: Check, focus: Focus | None = None)
     workspace = run.workspace
     # A command that names the checkout by its path would judge the user's files, not the change.
     command = Relocation({Path(workspace.surroundings.origin): workspace.root}).existing(check.run)
-    env = workspace.environment(check.cwd) | {"AICODE_RUN": run.state.id}
+    env = run.environment(check.cwd)
     with run.scratch() as scratch:
         moved = replace(check, run=command)
         return await execute(moved, workspace.root, env, scratch, focus, lambda text: run.emit(step, Text(text)))
@@ -87,7 +90,7 @@ def summary(result: Result) -> str:
 async def _read(run: Run, step: Step, check: Check, commit: str, focus: Focus | None) -> Reading:
     workspace, changes = run.workspace, run.store.changes(run.state.base, commit)
     fresh = [change.path for change in changes if change.added and not change.path.endswith(_CODE)]
-    async with lend(workspace, commit, run.state.ignored, keep_ignored=True) as loan:
+    async with lend(workspace, commit, run.place.ignored, keep_ignored=True) as loan:
         before = _stamps(workspace.root, fresh)
         result = await stream(run, step, check, focus)
         rewritten = [path for path, stamp in _stamps(workspace.root, fresh).items() if stamp != before.get(path)]
@@ -99,7 +102,12 @@ def _stamps(root: Path, paths: list[str]) -> dict[str, int]:
 
 
 def _installs(run: Run) -> int:
-    return sum(step.name == "install" and step.status == "done" for step in run.steps)
+    return sum(step.name == "install" and step.status == "done" for step in run.own_steps)
+
+
+def _is_as_made(run: Run) -> bool:
+    """Whether its dependencies are still the user's."""
+    return not any(_installs(line) or line.place.outside for line in (run, run.shared.main))
 
 
 def _digest(run: Run, check: Check, commit: str, *more: object) -> str:

@@ -1,6 +1,7 @@
 """Fills a prompt template with what an agent needs to know about the run so far."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -26,24 +27,36 @@ class Answer(Struct, frozen=True):
     failure: Failure | None = None
 
 
-def opening_prompt(plan: Plan, name: str, values: Mapping[str, str]) -> str:
+class Cue(NamedTuple):
+    template: str
+    values: Mapping[str, str] = {}
+
+
+Cueing = Callable[[Step], Cue]
+"""Asked just before each prompt, when it is known whose conversation the step goes on."""
+
+
+def opening_prompt(plan: Plan, cue: Cue) -> str:
     commands = [f"`{check.run}`" + (f" (in {check.cwd}/)" if check.cwd else "") for check in plan.checks]
     sentence = f"These checks will judge your work, and you may run them: {', '.join(commands)}.\n" if commands else ""
-    return templates.render(_template(plan, name), {"task": plan.task, "commands": sentence, **values})
+    return templates.render(_template(plan, cue.template), {"task": plan.task, "commands": sentence, **cue.values})
 
 
-async def prompt(run: Run, step: Step, values: Mapping[str, str]) -> str:
+async def prompt(run: Run, step: Step, cue: Cue) -> str:
     context = await _context(run, step)
-    values = {"context": "".join(f"\n{part}\n" for part in context), **values}
-    knows_task = step.conversation and any(
-        other.ok and other.conversation == step.conversation for other in run.steps if other is not step
-    )
-    if knows_task and len(run.plan.task) > _REPEATED_TASK_LIMIT:
+    values = {"context": "".join(f"\n{part}\n" for part in context), **cue.values}
+    if last_in_conversation(run, step) and len(run.plan.task) > _REPEATED_TASK_LIMIT:
         values["task"] = "(as given earlier in this conversation)"
-    if "diff" in templates.places(_template(run.plan, step.name)):
+    if "diff" in templates.places(_template(run.plan, cue.template)):
         patch = await in_thread(run.store.patch, run.state.review_base or run.state.base, run.head)
         values["diff"] = fit_diff(patch.decode(errors="replace"), _DIFF_LIMIT)
-    return opening_prompt(run.plan, step.name, values)
+    return opening_prompt(run.plan, Cue(cue.template, values))
+
+
+def last_in_conversation(run: Run, step: Step) -> Step | None:
+    """The latest other step that the same conversation carried out."""
+    same = (other for other in reversed(run.own_steps) if other.conversation == step.conversation and other is not step)
+    return next((other for other in same if other.ok), None) if step.conversation else None
 
 
 def _template(plan: Plan, name: str) -> str:
@@ -52,14 +65,20 @@ def _template(plan: Plan, name: str) -> str:
 
 async def _context(run: Run, step: Step) -> list[str]:
     parts = []
-    if run.plan.folder:
+    last = last_in_conversation(run, step)
+    if run.plan.folder and not last:
         parts.append(f"The user works in {run.plan.folder}/, and you start there. Other paths are from the top.")
-    earlier = [other for other in run.steps if other.is_work and other.id < step.id and other.status in _TOLD]
+    if run.guidance and not last:
+        parts.append(run.guidance)
+    earlier = [other for other in run.own_steps if other.is_work and other.id < step.id and other.status in _TOLD]
     for other in earlier:
         if other.name == "plan" and other.ok and not step.conversation:
             parts.append(f"<plan>\n{(await run.journal.result(other, Answer)).text}\n</plan>")
     witnessed = max((other.id for other in earlier if other.conversation == step.conversation), default=0)
     unseen = [other for other in earlier if other.edits and (not step.conversation or other.id > witnessed)]
+    unseen = [
+        other for other in unseen if not step.role or not other.role or other.status == "failed"
+    ]  # or in the chat
     if step.edits and (unseen or not step.conversation) and (story := await _story(run, unseen)):
         parts.append(f"<work-so-far>\n{story}\n</work-so-far>")
     if step.edits and step.after != step.before:
@@ -67,7 +86,7 @@ async def _context(run: Run, step: Step) -> list[str]:
         parts.append(f"This step was interrupted. Its edits so far are in place, in: {partial}.")
     if step.edits and step.conversation and earlier and earlier[-1].status == "failed":
         parts.append("The last attempt at this step was cut short. Go on from the files as they are.")
-    if messages := run.journal.secrets.reveal(run.state.messages):
+    if messages := run.journal.secrets.reveal(run.state.messages[last.heard if last else 0 : step.heard]):
         tagged = "\n".join(f"<message>\n{message}\n</message>" for message in messages)
         parts.append(f"The user has added to the task, and a later message outranks an earlier one:\n{tagged}")
     return parts
@@ -76,7 +95,7 @@ async def _context(run: Run, step: Step) -> list[str]:
 async def _story(run: Run, earlier: list[Step]) -> str:
     """What happened outside this agent's conversation."""
     lines = []
-    for step in [step for step in earlier if step.id > run.state.forget_before][-5:]:
+    for step in [step for step in earlier if step.id > run.state.forget_before and step.kind != "merge"][-5:]:
         said = "Keep these edits." if step.kind == "manual" else (await run.journal.result(step, Answer)).text
         if step.status == "failed":
             said = f"It stopped before it had finished, and its edits are in place.\n{await _last_moves(run, step)}"

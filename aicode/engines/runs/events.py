@@ -9,6 +9,8 @@ class Started(Struct, frozen=True, tag="started"):
     name: str
     agent: str
     kind: str
+    lane: str = ""
+    role: str = ""
 
 
 class Prompt(Struct, frozen=True, tag="prompt"):
@@ -33,7 +35,15 @@ class Said(Struct, frozen=True, tag="said"):
     text: str
 
 
-Event = AgentEvent | Started | Prompt | Ended | Asked | Said
+class Told(Struct, frozen=True, tag="told"):
+    """A message in a team's chat. The sender is a role or `aicode`, and the receiver a role or `user`."""
+
+    sender: str
+    receiver: str
+    text: str
+
+
+Event = AgentEvent | Started | Prompt | Ended | Asked | Said | Told
 
 
 class Entry(Struct, frozen=True):
@@ -51,3 +61,7 @@ class Say(Struct, frozen=True, tag="say"):
     """Interrupt the agent that is working."""
     allow: list[str] = []
     """Commands that editing agents may run from now on."""
+    pause: bool = False
+    """Start no further step. Any other command ends the pause."""
+    edited: str = ""
+    """A yes, with the user's own version of the plan that the question is about."""

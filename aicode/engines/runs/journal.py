@@ -1,5 +1,6 @@
 """The record of every run. Runners write it and front ends read it, so live and past runs look alike."""
 
+import asyncio
 import json
 import os
 import time
@@ -25,14 +26,16 @@ class Journal:
         self.database = database
         self.secrets = Secrets(os.environ)
         self._sql = database.run
+        self._saving = asyncio.Lock()
 
     async def version(self) -> int:
         """Changes whenever another connection writes."""
         return int((await self._sql("PRAGMA data_version"))[0][0])
 
     async def save(self, state: State) -> None:
-        values = state.id, state.project, state.created, self._dump(state)
-        await self._sql("INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?)", *values)
+        async with self._saving:  # or one lane's save, held up by a busy database, could undo another's
+            values = state.id, state.project, state.created, self._dump(state)
+            await self._sql("INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?)", *values)
 
     async def state(self, run: str) -> State:
         return _load((await self._sql("SELECT state FROM runs WHERE id = ?", run))[0][0], State)
@@ -52,20 +55,25 @@ class Journal:
         """Each id with its project."""
         return await self._sql("SELECT id, project FROM runs WHERE id >= ? AND id < ?", prefix, f"{prefix}~")
 
-    async def save_document(self, run: str, document: Plan | Evidence) -> None:
+    async def save_document(self, run: str, document: msgspec.Struct) -> None:
+        """A run has one of each class."""
         if isinstance(document, Plan):
             self._mind_keys(document)
         name = type(document).__name__.lower()
         await self._sql("INSERT OR REPLACE INTO documents VALUES (?, ?, ?)", run, name, self._dump(document))
 
+    async def document(self, run: str, shape: type[T]) -> T | None:
+        rows = await self._sql("SELECT data FROM documents WHERE run = ? AND name = ?", run, shape.__name__.lower())
+        return _load(rows[0][0], shape) if rows else None
+
     async def plan(self, run: str) -> Plan:
-        rows = await self._sql("SELECT data FROM documents WHERE run = ? AND name = 'plan'", run)
-        self._mind_keys(plan := _load(rows[0][0], Plan))
+        plan = await self.document(run, Plan)
+        assert plan, "a run's plan is saved before the run is"
+        self._mind_keys(plan)
         return plan
 
     async def evidence(self, run: str) -> Evidence | None:
-        rows = await self._sql("SELECT data FROM documents WHERE run = ? AND name = 'evidence'", run)
-        return _load(rows[0][0], Evidence) if rows else None
+        return await self.document(run, Evidence)
 
     async def forget_evidence(self, run: str) -> None:
         await self._sql("DELETE FROM documents WHERE run = ? AND name = 'evidence'", run)

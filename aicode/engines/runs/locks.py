@@ -2,6 +2,7 @@
 
 import asyncio
 import fcntl
+import itertools
 import os
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import ExitStack, asynccontextmanager, contextmanager
@@ -59,6 +60,19 @@ async def queue(name: str, slots: int = 1, on_wait: Callable[[], Awaitable[None]
                 on_wait = None
             await asyncio.sleep(0.02)
         yield
+
+
+@contextmanager
+def own_number(name: str) -> Iterator[int]:
+    """The lowest number that no other holder has, in any process."""
+    for number in itertools.count():
+        fd = _open(f"{name}-{number}")
+        try:
+            if _try(fd, fcntl.LOCK_EX):
+                yield number
+                return
+        finally:
+            os.close(fd)
 
 
 @contextmanager

@@ -32,13 +32,17 @@ async def open_workspace(run: Run) -> None:
 async def rescue(run: Run) -> None:
     """Close what a dead runner left open, and checkpoint whatever is on disk."""
     unfinished = [step for step in run.steps if step.status == "running"]
-    if run.state.has_files:
-        await in_thread(_clear_leftovers, run)
-        if partial := next((step for step in unfinished if step.edits), None):
-            await run.checkpoint(partial)
-            await run.save()
-        else:
-            await run.notice_hand_edits()
+    await in_thread(remove, run.state.folder / "scratch")
+    for line in [run, *map(run.in_lane, run.state.lanes)] if run.state.has_files else []:
+        if line.workspace.exists:
+            await in_thread(_clear_leftovers, line)
+            if partial := next((step for step in unfinished if step.edits and step.lane == line.lane), None):
+                await line.checkpoint(partial)
+                await line.save()
+            else:
+                await line.notice_hand_edits()
+    for lane in run.state.lanes.values():
+        lane.status = "stopped" if lane.is_busy else lane.status
     for step in unfinished:
         step.status, step.ok = "cancelled" if run.cancelled else "interrupted", False
         await run.journal.save_step(run.state.id, step)
@@ -53,15 +57,14 @@ async def reopen_last_step(run: Run) -> None:
     ):
         return
     last.status = "interrupted"
-    if last.edits and run.state.by_hand:
+    if last.edits and last.kind != "merge" and run.place.by_hand:
         run.head = last.after
-        await run.adopt_hand_edits(f"{BY_HAND}/{run.state.by_hand}")
+        await run.adopt_hand_edits(f"{BY_HAND}/{run.place.by_hand}")
         last.after = run.head
     await run.journal.save_step(run.state.id, last)
 
 
 def _clear_leftovers(run: Run) -> None:
-    remove(run.state.folder / "scratch")
     for lock in run.store.path.glob("*.lock"):
         lock.unlink()
     if (loan := Loan(run.workspace)).is_open:

@@ -1,24 +1,30 @@
 """Everything that a run is told at its start. No agent can change it, and no later edit to the settings does."""
 
-from typing import Literal
+from itertools import groupby
+from typing import Literal, TypeVar
 
 from msgspec import Struct
 
+from aicode.config.memory_options import MemoryOptions
 from aicode.engines.agents.interface import Agent, Usage
 from aicode.engines.checks.model import Check
+from aicode.engines.runs.options import Dynamic, Race, Strategy, Swarm, Team, Workflow
+
+T = TypeVar("T")
 
 
 class Stage(Struct, frozen=True):
     task: str
     agent: str = ""
     fallback: str | None = None
+    role: str = ""
 
     @property
     def edits(self) -> bool:
-        return self.task not in ("review", "plan", "approve")
+        return self.task not in ("review", "plan", "approve", "route")
 
     def __str__(self) -> str:
-        return f"{self.task} ({self.agent})" if self.agent else self.task
+        return f"{self.role or self.task} ({self.agent})" if self.agent else self.task
 
 
 class Budget(Struct, frozen=True):
@@ -36,6 +42,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     folder: str
     """Where the user was, relative to the top of the repository."""
     workflow: str
+    strategy: Strategy = Workflow()
     stages: list[Stage]
     agents: dict[str, Agent]
     fallbacks: dict[str, str]
@@ -61,7 +68,23 @@ class Plan(Struct, frozen=True, kw_only=True):
     retry_timeout: float
     parallel_checks: int
     slow_checks: float
+    memory: MemoryOptions | None = None
+    """None when it is switched off."""
+
+    def options(self, kind: type[T]) -> T:
+        assert isinstance(self.strategy, kind)
+        return self.strategy
+
+    @property
+    def outline(self) -> str:
+        """Its stages, with those that work side by side between bars."""
+        if isinstance(self.strategy, Team):
+            return ", ".join(f"{name} ({role.agent})" for name, role in self.strategy.roles.items())
+        if isinstance(self.strategy, Race | Swarm):
+            groups = (" | ".join(map(str, group)) for _, group in groupby(self.stages, lambda stage: stage.task))
+            return " → ".join(groups)
+        return " → ".join(map(str, self.stages[:1] if isinstance(self.strategy, Dynamic) else self.stages))
 
     @property
     def edits(self) -> bool:
-        return any(stage.edits for stage in self.stages)
+        return any(stage.edits for stage in self.stages) or not isinstance(self.strategy, Workflow)

@@ -9,7 +9,7 @@ from aicode.engines.agents.interface import Failure, Notice
 from aicode.engines.runs import budget, inbox, rests
 from aicode.engines.runs.briefing import Answer
 from aicode.engines.runs.locks import queue
-from aicode.engines.runs.run import Run
+from aicode.engines.runs.run import Run, Wait
 from aicode.engines.runs.state import Step
 
 Work = Callable[[Step, float], Awaitable[Answer]]
@@ -22,11 +22,12 @@ _LONGEST_BACKOFF_SECONDS = 900
 class Relay:
     """Each attempt is a step of its own, so the next agent starts from the last one's checkpoint."""
 
-    def __init__(self, run: Run, name: str, agent: str, *, edits: bool, aside: bool = False) -> None:
+    def __init__(self, run: Run, name: str, agent: str, *, edits: bool, aside: bool = False, role: str = "") -> None:
+        self._role = role
         self._run, self._name, self._wanted, self._edits, self._aside = run, name, agent, edits, aside
         self._failed: dict[str, Failure] = {}
         self._failures: Counter[str] = Counter()
-        self._line_up = _line_up(run, name, agent, edits=edits)
+        self._line_up = _line_up(run, name, agent, role, edits=edits)
 
     @property
     def excuses(self) -> str:
@@ -38,6 +39,8 @@ class Relay:
         """None when no agent is able to."""
         run, key = self._run, self._run.key(self._name)
         for number in range(1, 10**6):
+            if not self._aside:
+                await inbox.sit_out_pause(run)
             await run.catch_up()
             earlier = run.recorded(f"{key}/{number}")
             replayed = earlier is not None and earlier.status in ("done", "failed")
@@ -47,7 +50,9 @@ class Relay:
                 break
             if not replayed:
                 budget.check_budget(run)
-            step = earlier or Step(key=f"{key}/{number}", name=self._name, kind="agent", agent=agent, edits=self._edits)
+            step = earlier or Step(
+                key=f"{key}/{number}", name=self._name, kind="agent", agent=agent, role=self._role, edits=self._edits
+            )
             answer = await run.step(step, Answer, lambda step: self._attempt(step, work))
             if not answer.failure:
                 if self._edits:
@@ -99,30 +104,30 @@ class Relay:
                     await run.note(f"{chosen} takes over the {self._name} step from {first}, {why}.")
                 return chosen
             name, rest = min(((name, rest) for name, rest in untried.items() if rest), key=lambda pair: pair[1].until)
-            if not waited or run.state.waiting_until != rest.until:
+            if not waited or run.shared.waits[run.lane].until != rest.until:
                 await run.emit(None, Notice(f"Waiting: {name} is {rest}. The run goes on by itself."))
-                await inbox.show_waiting(run, f"{name} is {rest}", until=rest.until)
+                await inbox.show_waiting(run, Wait(f"{name} is {rest}", until=rest.until))
             waited = True
             # In short naps by the wall clock: the machine may sleep, and another run may find the agent well.
             await asyncio.sleep(min(1, max(0, rest.until - time.time())))
         return None
 
     async def _wake(self) -> None:
-        await inbox.show_waiting(self._run, "")
+        await inbox.show_waiting(self._run, None)
         if not self._aside:
             await self._run.notice_hand_edits()
             await self._run.catch_up()
 
 
-def _line_up(run: Run, name: str, wanted: str, *, edits: bool) -> list[str]:
+def _line_up(run: Run, name: str, wanted: str, role: str, *, edits: bool) -> list[str]:
     """Who has stood in already, the agent itself, the step's fallback, the configured one, then any other."""
     plan = run.plan
-    own = [stage for stage in plan.stages if stage.agent == wanted]
+    own = [stage for stage in plan.stages if stage.agent == wanted and stage.role == role]
     own = [stage for stage in own if stage.task == name] or [stage for stage in own if stage.edits == edits]
     named = [*(stage.fallback for stage in own), plan.fallbacks.get(wanted)]
     others = [spare for spare in plan.spares if plan.agents[spare].local or not plan.agents[wanted].local]
     if not edits:  # a second opinion is worth most from someone else
-        writers = {step.agent for step in run.steps if step.edits}
+        writers = {step.agent for step in run.own_steps if step.edits}
         others.sort(key=writers.__contains__)
     stand_in = run.stand_ins.get(wanted) if edits else None
     return list(dict.fromkeys(filter(None, [stand_in, wanted, *named, *others])))

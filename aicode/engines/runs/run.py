@@ -1,53 +1,101 @@
 """The kernel. A strategy is a function over a Run; called again after a crash, its finished steps answer at once."""
 
+import asyncio
 import tempfile
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from aicode.engines.agents.interface import Notice
 from aicode.engines.processes.waiting import in_thread, to_the_end
 from aicode.engines.runs import costs
 from aicode.engines.runs.events import Ended, Event, Started
 from aicode.engines.runs.journal import Journal
+from aicode.engines.runs.locks import own_number
 from aicode.engines.runs.log import Log
 from aicode.engines.runs.plan import Plan
 from aicode.engines.runs.room import lack_of_room
-from aicode.engines.runs.state import State, Step
+from aicode.engines.runs.state import Place, Question, State, Step, Turn
 from aicode.engines.workspace.loan import Loan
+from aicode.engines.workspace.workspace import Workspace
 from aicode.errors import AicodeError
 from aicode.text import counted
 
 T = TypeVar("T")
 BY_HAND = "Edited by hand"
 _FINISHED = ("done", "failed")
+_FIRST_PORT, _PORTS_EACH = 21000, 10
 
 
 class Halt(AicodeError):
     """The run cannot go on now, and `resume` tries again from here."""
 
 
+class Wait(NamedTuple):
+    reason: str
+    question: Question | None = None
+    until: float | None = None
+
+
+class Shared:
+    """What the lanes of a run have in common, besides its record."""
+
+    def __init__(self, main: "Run") -> None:
+        self.main = main
+        self.log = Log(main.journal, main.state.id)
+        self.locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self.waits: dict[str, Wait] = {}
+        """By lane."""
+        self.urgent = 0
+        """An agent that has heard fewer messages than this is interrupted."""
+        self.cancelled = False
+
+
 class Run:
-    def __init__(self, journal: Journal, state: State, plan: Plan, steps: list[Step]) -> None:
-        self.journal, self.state, self.plan, self.steps = journal, state, plan, steps
-        self.log = Log(journal, state.id)
-        self.workspace = state.workspace
+    """One line of work: the run's own, or one of its lanes."""
+
+    def __init__(
+        self, journal: Journal, state: State, plan: Plan, steps: list[Step], lane: str = "", of: "Run | None" = None
+    ) -> None:
+        self.journal, self.state, self.plan, self.steps, self.lane = journal, state, plan, steps, lane
+        self.shared: Shared = of.shared if of else Shared(self)
+        self.log = self.shared.log
+        self.place: Place = state.lanes[lane] if lane else state
+        self.workspace = state.workspace.lane(lane) if lane else state.workspace
         self.store = self.workspace.store
-        self.head = state.head
+        self.head = self.place.head
         """The checkpoint that the strategy has reached. While it replays, the files are further on."""
         self.heard = state.heard
         """How many of the user's messages an editing step has been given."""
         self.stand_ins: dict[str, str] = {}
         """Who has taken over each agent's editing."""
-        self.cancelled = False
+        self.guidance = ""
+        """What a strategy adds to the first prompt of each conversation."""
+        self.memories: list[str] = []
+        self.dropped = False
+        """For a lane whose work is no longer wanted."""
+        self._port = _FIRST_PORT
         self._counts: Counter[str] = Counter()
         self._ahead: set[str] = set()
 
+    def in_lane(self, name: str, plan: Plan | None = None) -> "Run":
+        return Run(self.journal, self.state, plan or self.plan, self.steps, name, self)
+
+    @property
+    def cancelled(self) -> bool:
+        return self.dropped or self.shared.cancelled
+
+    @property
+    def turn(self) -> Turn:
+        """To a lane, every turn is the first."""
+        turn = self.state.turn
+        return Turn(turn.number, start=self.state.lanes[self.lane].start) if self.lane else turn
+
     def start_turn(self) -> None:
-        self.head, self.heard = self.state.turn.start, self.state.heard
+        self.head, self.heard = self.turn.start, self.state.heard
         self._counts.clear()
         self._ahead = {step.key for step in self.this_turn if step.kind == "agent" and step.status in _FINISHED}
 
@@ -61,7 +109,12 @@ class Run:
 
     @property
     def this_turn(self) -> list[Step]:
-        return [step for step in self.steps if step.turn == self.state.turn.number]
+        return [step for step in self.steps if step.turn == self.state.turn.number and step.lane == self.lane]
+
+    @property
+    def own_steps(self) -> list[Step]:
+        """Those that led to this line's files. A lane begins afresh in each turn."""
+        return self.this_turn if self.lane else [step for step in self.steps if not step.lane]
 
     @property
     def changed_files(self) -> list[str]:
@@ -69,13 +122,24 @@ class Run:
 
     def key(self, name: str) -> str:
         self._counts[name] += 1
-        return f"{self.state.turn.number}/{name}/{self._counts[name]}"
+        return self.own_key(f"{name}/{self._counts[name]}")
+
+    def own_key(self, name: str) -> str:
+        return f"{self.state.turn.number}{self.lane and f'@{self.lane}'}/{name}"
+
+    def upcoming(self, name: str) -> Step | None:
+        """The next agent's step of this name, if the journal has it already."""
+        return self.recorded(self.own_key(f"{name}/{self._counts[name] + 1}/1"))
 
     def recorded(self, key: str) -> Step | None:
         return next((step for step in self.steps if step.key == key), None)
 
     async def step(self, step: Step, shape: type[T], work: Callable[[Step], Awaitable[T]]) -> T:
         """Do `work` once: journal its result with its checkpoint, or answer from the journal."""
+        async with self.shared.locks[step.key]:  # two lanes may want the same check of the same tree
+            return await self._step(step, shape, work)
+
+    async def _step(self, step: Step, shape: type[T], work: Callable[[Step], Awaitable[T]]) -> T:
         self._ahead.discard(step.key)
         earlier = self.recorded(step.key)
         if earlier and earlier.status in _FINISHED:
@@ -113,11 +177,11 @@ class Run:
     async def _begin(self, step: Step) -> Step:
         if not step.id:
             step.turn, step.started, step.before, step.after = self.state.turn.number, time.time(), self.head, self.head
-            step.base = self.state.base
+            step.base, step.lane = self.state.base, self.lane
             self.steps.append(step)
         step.status, step.ok, step.ended, step.summary = "running", True, None, ""
         await self.journal.save_step(self.state.id, step)
-        await self.emit(step, Started(step.name, step.agent, step.kind))
+        await self.emit(step, Started(step.name, step.agent, step.kind, step.lane, step.role))
         return step
 
     async def _end(self, step: Step, result: object) -> None:
@@ -132,7 +196,9 @@ class Run:
     async def save(self, *, replayed: bool = False) -> None:
         state = self.state
         if replayed or not self._ahead:
-            state.head, state.changed_files = self.head, self.changed_files if state.base else []
+            self.place.head = self.head
+            if not self.lane:
+                state.changed_files = self.changed_files if state.base else []
         if state.taken == "applied" and state.head != state.landed:  # it was applied unfinished, and has gone on
             state.taken = ""
         state.cost_usd, state.spending = costs.sum_up(self.steps, self.plan.agents)
@@ -142,9 +208,21 @@ class Run:
         await self.log.emit(step.id if step else 0, event)
 
     async def note(self, text: str) -> None:
+        text = f"{self.lane}: {text}" if self.lane else text
         if text not in self.state.notes:
             self.state.note(text)
             await self.emit(None, Notice(text))
+
+    @contextmanager
+    def with_ports(self) -> Iterator[None]:
+        """Ports that no other workspace is given meanwhile, in any run."""
+        with own_number("ports") as number:
+            self._port = _FIRST_PORT + number * _PORTS_EACH
+            yield
+
+    def environment(self, folder: str, workspace: Workspace | None = None) -> dict[str, str]:
+        ours = {"AICODE_RUN": self.state.id, "AICODE_LANE": self.lane, "AICODE_PORT": str(self._port)}
+        return (workspace or self.workspace).environment(folder) | ours
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:
@@ -154,35 +232,33 @@ class Run:
 
     async def checkpoint(self, step: Step) -> None:
         self.needs_workspace()  # or the loss of every file would pass for an edit
-        step.after, self.state.ignored = await in_thread(self.workspace.checkpoint, step.name)
+        step.after, self.place.ignored = await in_thread(self.workspace.checkpoint, step.name)
         self.head = step.after
         changed = self.store.changes(step.before, step.after)
         step.summary = step.summary or (f"{counted(len(changed), 'file')} changed" if changed else "no change")
 
     async def put_files_at(self, commit: str) -> None:
         if self.workspace.head != commit:
-            await in_thread(Loan(self.workspace).move, commit, self.state.ignored)
+            await in_thread(Loan(self.workspace).move, commit, self.place.ignored)
 
     async def notice_hand_edits(self) -> None:
-        commit, self.state.ignored = await in_thread(self.workspace.checkpoint, BY_HAND)
-        known = {self.state.head, self.state.by_hand, *(step.after for step in self.steps)}
+        commit, self.place.ignored = await in_thread(self.workspace.checkpoint, BY_HAND)
+        known = {self.place.head, self.turn.start, self.place.by_hand, *(step.after for step in self.steps)}
         if commit not in known and self.store.subject(commit) == BY_HAND:
-            self.state.by_hand = commit
+            self.place.by_hand = commit
             await self.journal.save(self.state)
 
     async def catch_up(self) -> None:
         """Make the user's hand edits a step, once replay has reached the tree that they were made on."""
-        while self.recorded(key := f"{self.state.turn.number}/manual/{self.head}") or (
-            self.state.by_hand and not self._ahead
-        ):
+        while self.recorded(key := self.own_key(f"manual/{self.head}")) or (self.place.by_hand and not self._ahead):
             await self.adopt_hand_edits(key)
             if key.endswith(self.head):
                 return
 
     async def adopt_hand_edits(self, key: str) -> None:
         async def adopt(step: Step) -> None:
-            await self.put_files_at(self.state.by_hand or step.after)
+            await self.put_files_at(self.place.by_hand or step.after)
             await self.checkpoint(step)
-            self.state.by_hand = None
+            self.place.by_hand = None
 
         await self.step(Step(key=key, name="manual", kind="manual", agent="you", edits=True), type(None), adopt)

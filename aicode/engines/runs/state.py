@@ -17,7 +17,8 @@ CANCEL_MARK = "cancelled"
 LOG_FILE = "runner.log"
 """Two files in a run's folder, which say how it stopped when the journal could not."""
 LIVE = ("running", "waiting")
-StepKind = Literal["agent", "manual", "check", "setup", "question"]
+StepKind = Literal["agent", "manual", "check", "setup", "question", "merge"]
+LaneStatus = Literal["waiting", "working", "merging", "done", "failed", "blocked", "stopped"]
 TurnKind = Literal["task", "follow-up", "recheck", "rewind", "rebase"]
 
 
@@ -32,6 +33,9 @@ class Step(Struct, kw_only=True):
     name: str
     kind: StepKind
     agent: str = ""
+    lane: str = ""
+    """Empty for the run's own line of work."""
+    role: str = ""
     turn: int = 1
     edits: bool = False
     status: Literal["running", "done", "failed", "cancelled", "interrupted"] = "running"
@@ -53,7 +57,7 @@ class Step(Struct, kw_only=True):
     @property
     def is_work(self) -> bool:
         """The steps that are numbered, and that `rewind` goes back to."""
-        return self.kind in ("agent", "manual")
+        return self.kind in ("agent", "manual", "merge")
 
 
 class Turn(Struct):
@@ -67,7 +71,16 @@ class Turn(Struct):
     """The verdict that still stands from earlier turns."""
     clashes: str = ""
     """After a rebase: the part of the change that no longer applied, as a patch."""
+    unfinished: str = ""
+    """The part of the task that earlier turns left undone."""
+    merged: str = ""
+    """The checkpoint that holds the work of the lanes that have been merged."""
     finished: bool = False
+
+    @property
+    def goes_on(self) -> bool:
+        """Whether it is for taking up what was left undone."""
+        return bool(self.unfinished) and self.kind in ("follow-up", "recheck")
 
 
 class Question(Struct, frozen=True):
@@ -87,7 +100,39 @@ class Trial(Struct):
     """The answer: empty when it passed."""
 
 
-class State(Struct, kw_only=True):
+class Place(Struct, kw_only=True):
+    """What is known of one workspace."""
+
+    head: str = ""
+    by_hand: str | None = None
+    """A checkpoint of the user's own edits, which is not a step yet."""
+    ignored: list[str] = []
+    """New files that git ignores, and so the result leaves out."""
+    outside: list[str] = []
+    """Writes that the result cannot hold: in submodules and dependencies."""
+
+
+class Lane(Place, kw_only=True):
+    """A line of work beside the run's own: a race's candidate, or a swarm's task."""
+
+    agent: str
+    role: str = ""
+    turn: int = 0
+    start: str = ""
+    """The checkpoint that it was forked at. Empty until then."""
+    onto: str = ""
+    """The checkpoint that its change has been carried on to since, if any."""
+    status: LaneStatus = "waiting"
+    reason: str = ""
+    taken: bool = False
+    """Its work is in the run's result."""
+
+    @property
+    def is_busy(self) -> bool:
+        return self.status in ("working", "merging")
+
+
+class State(Place, kw_only=True):
     id: str
     project: str
     root: str
@@ -95,12 +140,15 @@ class State(Struct, kw_only=True):
     """Of the workspace's folder, which keeps it when the repository moves."""
     title: str
     workflow: str
+    strategy: str = "workflow"
     created: float
     ended: float | None = None
     status: Status = "running"
     reason: str = ""
     question: Question | None = None
     waiting_until: float | None = None
+    paused: bool = False
+    """No agent is given another step until the user says so."""
     budget: Budget = Budget()
     refused: list[str] = []
     """Commands that an agent wanted to run, and was not allowed to."""
@@ -115,16 +163,11 @@ class State(Struct, kw_only=True):
     base: str = ""
     """The snapshot."""
     review_base: str = ""
-    head: str = ""
-    by_hand: str | None = None
-    """A checkpoint of the user's own edits, which is not a step yet."""
     landed: str = ""
     """The snapshot, with as much of the change as has been applied."""
     changed_files: list[str] = []
-    ignored: list[str] = []
-    """New files that git ignores, and so the result leaves out."""
-    outside: list[str] = []
-    """Writes that the result cannot hold: in submodules and dependencies."""
+    lanes: dict[str, Lane] = {}
+    unfinished: str = ""
     notes: list[str] = []
     checks: dict[str, bool] = {}
     cost_usd: float | None = None
@@ -160,6 +203,11 @@ class State(Struct, kw_only=True):
         return run_folder(self.id)
 
     @property
+    def shelf(self) -> Path:
+        """Keeps what the change cannot carry, once its workspace has gone."""
+        return self.folder / "left-out"
+
+    @property
     def process_mark(self) -> str:
         """What its processes are found by. The id alone may be that of a run in another data folder too."""
         return f"{self.id}-{self.created}/"
@@ -179,7 +227,7 @@ class State(Struct, kw_only=True):
 
     def conclude(self, evidence: Evidence) -> None:
         self.status, self.reason = evidence.verdict()
-        self.meant_to_edit = evidence.meant_to_edit
+        self.meant_to_edit, self.unfinished = evidence.meant_to_edit, evidence.unfinished
         self.checks = {check.name: check.outcome == "passed" for check in evidence.checks}
 
     def note(self, text: str) -> None:
@@ -188,4 +236,5 @@ class State(Struct, kw_only=True):
 
     def begin_turn(self, kind: TurnKind, review: Review | None) -> None:
         afresh = kind == "rebase" or self.taken == "applied"
-        self.turn = Turn(self.turn.number + 1, kind, "" if afresh else self.head, None if self.taken else review)
+        start, standing = "" if afresh else self.head, None if self.taken else review
+        self.turn = Turn(self.turn.number + 1, kind, start, standing, unfinished=self.unfinished)

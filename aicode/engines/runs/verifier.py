@@ -18,9 +18,10 @@ from aicode.text import listed
 
 
 class Verifier:
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, base: str = "") -> None:
+        """What fails now and did not at `base` is broken. That is the run's snapshot, unless given."""
         self._run = run
-        self._judge = Judge(run, run.state.base if run.plan.edits else run.state.review_base)
+        self._judge = Judge(run, base or (run.state.base if run.plan.edits else run.state.review_base))
         self.found: list[CheckEvidence] = []
         """What the checks last showed."""
         self._sound: dict[str, list[CheckEvidence]] = {}
@@ -57,8 +58,12 @@ class Verifier:
         """Hand failures back until they are gone, the rounds are spent, or a failure repeats."""
         while self._rounds < self._run.plan.max_iterations and (failures := await self._worth_repairing()):
             self._rounds += 1
-            await agents.edit(self._run, "repair", agent, {"failures": "\n\n".join(map(_explain, failures))})
+            await agents.edit(self._run, "repair", agent, {"failures": _explain_all(failures)})
             await self.check()
+
+    async def objections(self) -> str:
+        """What is broken, and just once, any old failure that would cost the verdict."""
+        return _explain_all(await self._worth_repairing() or [evidence for evidence in self.found if evidence.broken])
 
     def new_edit(self) -> None:
         self._rounds = 0
@@ -87,7 +92,7 @@ class Verifier:
     async def evidence(self, review: Review | None, answer: str, *, meant_to_edit: bool) -> Evidence:
         run = self._run
         changed = bool(run.changed_files)
-        evidence = Evidence(changed, meant_to_edit, answer, self.found, review)
+        evidence = Evidence(changed, meant_to_edit, answer, self.found, review, unfinished=run.turn.unfinished)
         if changed:
             await prove(self._judge, run.head, evidence)
             evidence.accepted_by = run.state.accepted.get(evidence.terms, "")
@@ -96,7 +101,7 @@ class Verifier:
 
     def describe(self) -> str:
         """The latest results, for a prompt."""
-        return "\n\n".join(map(_explain, self.found)) or "No checks have run on this tree."
+        return _explain_all(self.found) or "No checks have run on this tree."
 
     async def _assess(self, *, whole: bool) -> None:
         run = self._run
@@ -106,7 +111,7 @@ class Verifier:
         if whole := whole or not self._judge.has_run_whole or self._checked_whole == run.head:
             run.head = self._checked_whole = await self._judge.without_litter(run.head) if run.plan.edits else run.head
         self.found = await self._judge.assess(run.head, whole=whole)
-        if self._heard != run.heard or any(step.kind == "manual" and step.after == run.head for step in run.steps):
+        if self._heard != run.heard or any(step.kind == "manual" and step.after == run.head for step in run.own_steps):
             self._sound.clear()  # going back would drop what the user asked for, or did
             self._heard = run.heard
         self._sound.pop(run.head, None)
@@ -129,10 +134,14 @@ class Verifier:
 
     def _outside_writes(self) -> list[str]:
         run = self._run
-        outside, nested = run.state.outside, run.workspace.surroundings.nested
+        outside, nested = run.place.outside, run.workspace.surroundings.nested
         if any(map(is_manifest, run.changed_files)):  # an install is the likely writer, and the user can repeat it
             outside = [path for path in outside if within(path, nested)]
         return [f"the checks saw edits that the change cannot carry: {listed(outside, 3)}"] if outside else []
+
+
+def _explain_all(found: list[CheckEvidence]) -> str:
+    return "\n\n".join(map(_explain, found))
 
 
 def _explain(evidence: CheckEvidence) -> str:

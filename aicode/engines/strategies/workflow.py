@@ -2,16 +2,21 @@
 
 from aicode.engines.checks.evidence import Evidence, Review
 from aicode.engines.runs import agents
+from aicode.engines.runs.briefing import Cue
 from aicode.engines.runs.inbox import ask_user
-from aicode.engines.runs.plan import Stage
+from aicode.engines.runs.plan import Plan, Stage
 from aicode.engines.runs.run import Run
 from aicode.engines.runs.state import Question
 from aicode.engines.runs.verifier import Verifier
 from aicode.text import clip, counted, listed, one_line
 
 
-async def workflow(run: Run) -> Evidence:
+async def carry_out(run: Run) -> Evidence:
     return await _Workflow(run).carry_out()
+
+
+def first_cue(plan: Plan) -> Cue:
+    return Cue(plan.stages[0].task, {"diff": "(the diff)", "checks": "(the checks' results)"})
 
 
 class _Workflow:
@@ -19,7 +24,7 @@ class _Workflow:
         self.run, self.verifier = run, Verifier(run)
         self.ahead = _stages_of_turn(run)
         self.has_review = any(stage.task == "review" for stage in run.plan.stages)
-        self.review = run.state.turn.review
+        self.review = run.turn.review
         self.reviews: dict[str, Review] = {}
         """By the checkpoint that each was given."""
         self.writer: str | None = None
@@ -41,7 +46,7 @@ class _Workflow:
             await self._fall_back(f"A later step broke {listed(verifier.broken, 3)}")
         if self.has_review and self.review is None and run.changed_files:
             self.review = Review(missing="this version of the change was not reviewed")
-        meant_to_edit = run.plan.edits and (self.writer is not None or run.state.turn.kind != "task")
+        meant_to_edit = run.plan.edits and (self.writer is not None or run.turn.kind != "task")
         return await verifier.evidence(self.review, self.last.answer, meant_to_edit=meant_to_edit)
 
     async def _do(self, stage: Stage) -> None:
@@ -63,7 +68,7 @@ class _Workflow:
                 await self._edit(stage)
 
     async def _edit(self, stage: Stage) -> None:
-        values = {"checks": self.verifier.describe(), "message": self.run.state.turn.clashes}
+        values = {"checks": self.verifier.describe(), "message": self.run.turn.clashes}
         values["findings"] = self._findings()
         self.last, self.writer = await agents.edit(self.run, stage.task, stage.agent, values), stage.agent
         self.verifier.new_edit()
@@ -77,7 +82,7 @@ class _Workflow:
         """Review; while a BLOCK stands and there is a stage to mend it, refine and review again."""
         run, refiner = self.run, self._next("refine")
         await run.catch_up()
-        only_talked = self.review and self.writer and run.head == run.state.turn.start and not run.state.turn.clashes
+        only_talked = self.review and self.writer and run.head == run.turn.start and not run.turn.clashes
         if only_talked or not (run.changed_files or run.state.review_base):
             return
         await self._review_once(agent, is_last=not refiner)
@@ -129,7 +134,7 @@ class _Workflow:
         run = self.run
         if not await self.verifier.fall_back():
             return False
-        made = [step for step in run.steps if step.edits]
+        made = [step for step in run.own_steps if step.edits]
         position = max((n for n, step in enumerate(made) if step.after == run.head), default=0)
         earlier = {step.after for step in made[: position + 1]} | {run.head}
         self.review = next((review for commit, review in reversed(self.reviews.items()) if commit in earlier), None)
@@ -147,10 +152,11 @@ class _Workflow:
 
 
 def _stages_of_turn(run: Run) -> list[Stage]:
-    turn, stages = run.state.turn, run.plan.stages
+    turn, stages = run.turn, run.plan.stages
     if turn.kind == "task" or not run.plan.edits:
         return list(stages)
-    writers = [step.agent for step in reversed(run.steps) if step.edits and step.kind == "agent"]
+    writers = [step.agent for step in reversed(run.own_steps) if step.edits and step.kind == "agent"]
+    writers += [lane.agent for lane in run.state.lanes.values() if lane.taken and lane.head != lane.start]
     writer = [*writers, *(stage.agent for stage in stages if stage.edits)][0]
     reviews = [stage for stage in stages if stage.task == "review"][-1:]
     refines = [stage for stage in stages if stage.task == "refine"][-1:] if reviews else []

@@ -109,16 +109,16 @@ def give_repository(store: Store, folder: Path, commit: str) -> None:
     remove(git_dir)
     for name in ("objects/info", "refs", "info"):
         (git_dir / name).mkdir(parents=True)
-    (git_dir / "objects/info/alternates").write_bytes(os.fsencode(f"{store.path / 'objects'}\n"))
+    (git_dir / "objects/info/alternates").write_bytes(os.fsencode(f"{store.common / 'objects'}\n"))
     for name in ("config", "index", "shallow", "info/exclude", "info/attributes"):
-        if (store.path / name).exists():
-            shutil.copy2(store.path / name, git_dir / name)
-    shutil.copyfile(store.path / "tags", git_dir / "packed-refs")
+        if (source := (store.path if name == "index" else store.common) / name).exists():
+            shutil.copy2(source, git_dir / name)
+    shutil.copyfile(store.common / "tags", git_dir / "packed-refs")
     (git_dir / "HEAD").write_text(f"{commit}\n")
 
 
 def _append_excludes(store: Store, patterns: Iterable[str]) -> None:
-    with (store.path / "info/exclude").open("ab") as file:
+    with (store.common / "info/exclude").open("ab") as file:
         file.write(os.fsencode("\n".join(["", *patterns, ""])))
 
 

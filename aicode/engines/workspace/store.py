@@ -33,8 +33,10 @@ class Change(Struct, frozen=True):
 
 
 class Store:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, common: Path | None = None) -> None:
         self.path = path
+        self.common = common or path
+        """Holds the objects and settings. A lane's store has only a HEAD and an index of its own."""
         self.git = Git(path, _IDENTITY).using(GIT_DIR=path)
         self._changes: dict[tuple[str, str], list[Change]] = {}
         self._trees: dict[str, str] = {}
@@ -74,6 +76,15 @@ class Store:
         """New name to old name."""
         fields = self.git.records("diff-tree", "-r", "-z", "-M", "--diff-filter=R", "--name-status", old, new)
         return dict(zip(fields[2::3], fields[1::3], strict=True))
+
+    def history(self, old: str, new: str) -> list[str]:
+        """The commits that lead from `old` to `new`."""
+        return self.git.line("rev-list", f"{old}..{new}").split()
+
+    def sizes(self, old: str, new: str) -> dict[str, int]:
+        """Lines added and removed in each file. A binary file counts as one."""
+        rows = (row.split("\t", 2) for row in self.git.records("diff-tree", "-r", "-z", "--numstat", old, new))
+        return {path: 1 if added == "-" else int(added) + int(removed) for added, removed, path in rows}
 
     def patch(self, old: str, new: str, *, binary: bool = False) -> bytes:
         return self.git("diff-tree", "-r", "-p", "-M", *(["--binary"] if binary else []), old, new)

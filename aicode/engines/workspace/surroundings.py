@@ -58,7 +58,7 @@ class Surroundings(Struct):
         projects = python.project_folders(files)
         if any(self._venv(root, project) is None for project in projects):
             relocation = Relocation({Path(self.origin): root})
-            self.outer_sites = python.layer(_layer(root), git.environment(), relocation, Path(self.origin))
+            self.outer_sites = python.layer(layer_beside(root), git.environment(), relocation, Path(self.origin))
 
     def probe_imports(self, root: Path, files: Sequence[str]) -> None:
         """Put the project's own folders first wherever Python would find its modules elsewhere."""
@@ -122,7 +122,7 @@ class Surroundings(Struct):
         active = os.environ.get("VIRTUAL_ENV")
         if venv := python.nearest(self.venvs, folder, active and os.path.relpath(active, self.origin)):
             return root / venv
-        return None if self.outer_sites is None else _layer(root)
+        return None if self.outer_sites is None else layer_beside(root)
 
 
 def _is_cache(folder: str) -> bool:
@@ -133,7 +133,7 @@ def _was_deleted(origin: str, root: Path, file: str) -> bool:
     return not os.path.lexists(root / file) and Path(origin, file).is_file()
 
 
-def _layer(root: Path) -> Path:
+def layer_beside(root: Path) -> Path:
     return root.with_name(".python")
 
 

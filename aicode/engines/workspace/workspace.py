@@ -14,7 +14,7 @@ from msgspec import Struct
 
 from aicode.engines.workspace import litter, repositories
 from aicode.engines.workspace.checkout import Checkout
-from aicode.engines.workspace.copying import copy_files
+from aicode.engines.workspace.copying import clone, copy_files
 from aicode.engines.workspace.inventory import INCLUDE_FILE, Inventory, files_of_nested
 from aicode.engines.workspace.paths import prune, remove, within, write_whole
 from aicode.engines.workspace.store import Store
@@ -94,6 +94,11 @@ class Workspace:
         repositories.exclude(self.store, survey.untracked)
         self.surroundings.known += [path for path in survey.untracked + survey.ignored if path not in but]
         self.surroundings.find_venvs(self.root)
+
+    def lane(self, name: str) -> "Workspace":
+        """Where a workspace for parallel work is, or would be. It goes when this one does."""
+        home = self.home / ".lanes" / name
+        return Workspace(home, self.root.name, Store(home / ".store", self.store.path))
 
     def reading_copy(self, commit: str) -> "Workspace":
         """The files of `commit`, beside this workspace and with none of its dependencies."""
@@ -185,6 +190,14 @@ class Workspace:
 
     def environment(self, folder: str) -> dict[str, str]:
         return self.surroundings.environment(self.root, folder)
+
+    def keep(self, ignored: Sequence[str], outside: Sequence[str], shelf: Path) -> None:
+        """Copy the agent's files that no checkpoint holds to `shelf`."""
+        if self.exists:  # one that is half removed would spoil the shelf
+            for path in [*ignored, *(path for path in outside if within(path, self.surroundings.nested))]:
+                if (self.root / path).exists():
+                    remove(shelf / path)
+                    clone(self.root / path, shelf / path)
 
     def remove(self) -> None:
         self._record.unlink(missing_ok=True)
