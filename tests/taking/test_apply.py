@@ -182,5 +182,5 @@ def test_handoff_writes_a_summary_and_the_run(quick, tmp_path):
     summary = quick.aicode("handoff", "last", "-o", str(tmp_path / "out")).stdout
     assert (tmp_path / "out" / f"{run['id']}.md").read_text() == summary
     assert json.loads((tmp_path / "out" / f"{run['id']}.json").read_text()) == run
-    for part in ("> # not a heading", "1. implement (writer): 1 file changed", "✓ verified"):
+    for part in ("> # not a heading", "1. implement · writer: 1 file changed", "✓ verified"):
         assert part in summary

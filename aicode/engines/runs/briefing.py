@@ -76,9 +76,8 @@ async def _context(run: Run, step: Step) -> list[str]:
             parts.append(f"<plan>\n{(await run.journal.result(other, Answer)).text}\n</plan>")
     witnessed = max((other.id for other in earlier if other.conversation == step.conversation), default=0)
     unseen = [other for other in earlier if other.edits and (not step.conversation or other.id > witnessed)]
-    unseen = [
-        other for other in unseen if not step.role or not other.role or other.status == "failed"
-    ]  # or in the chat
+    if step.role:  # the chat tells of the other turns
+        unseen = [other for other in unseen if not other.role or other.status == "failed"]
     if step.edits and (unseen or not step.conversation) and (story := await _story(run, unseen)):
         parts.append(f"<work-so-far>\n{story}\n</work-so-far>")
     if step.edits and step.after != step.before:
