@@ -150,7 +150,7 @@ def _warm(name: str, corpus: Corpus, graph: CodeGraph) -> list[Figure]:
         return [
             Figure(f"{name}: warm search, slowest key", typed, "ms", at_most=50),
             Figure(f"{name}: warm page of edges, slowest god node", paged, "ms", at_most=50),
-            Figure(f"{name}: warm freshness check", milliseconds(graph.refresh), "ms"),
+            Figure(f"{name}: warm freshness check", milliseconds(graph.refresh), "ms", at_most=50),
         ]
 
 

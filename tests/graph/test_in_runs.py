@@ -1,6 +1,11 @@
 """A run's evidence says who calls what it changed, and what no test reaches."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 from aicode.context.code.graph import CodeGraph
+from aicode.context.code.versions import Version
+from aicode.git import Git
+from tests.graph.folder import Folder
 from tests.support.project import BUGGY, FIXED, TESTS
 
 REPORT = "import calc\n\n\ndef total():\n    return calc.add(1, 2)\n\n\ndef twice():\n    return calc.double(1)\n"
@@ -44,3 +49,22 @@ def test_a_graph_that_cannot_be_stored_costs_no_verdict(repo):
     run = repo.run(*OPTIONS)
     assert run["status"] == "verified"
     assert "Cannot use" in run["evidence"]["reach"]["missing"]
+
+
+def test_several_commits_can_be_asked_about_at_once_and_none_is_stored(shop):
+    def callers(name):
+        def export(paths, folder):
+            assert paths == ["new.py"]
+            Folder(folder).write({"new.py": f"from shop.money import *\ndef {name}(): convert_currency()"})
+
+        blobs = {path: blob_of(path) for path in shop.files()} | {"new.py": "0" * 40}
+        change = shop.graph.change_at(Version(blobs, export), {"shop/money.py": [(10, 10)]})
+        return [caller.name for found in change.callers.values() for caller in found]
+
+    def blob_of(path):
+        return Git(shop.root).line("hash-object", path)
+
+    before = shop.graph.whole()
+    with ThreadPoolExecutor() as threads:
+        assert list(threads.map(callers, "abc")) == [["a"], ["b"], ["c"]]
+    assert shop.graph.whole() == before

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 
 def test_imports_follow_re_exports_aliases_and_workspace_packages(folder):
     folder.scan(
@@ -74,3 +76,24 @@ def test_a_test_is_named_by_its_title_and_a_function_has_its_comment(folder):
     assert calls == {"adds up": {"add"}}
     node = folder.graph.find("add")
     assert (node.doc, node.complexity, folder.graph.find("adds up").kind) == ("Adds.", 2, "test")
+
+
+@pytest.mark.parametrize("name", ["a.ts", "a.js"])
+def test_decorators_of_exported_classes_and_of_methods(folder, name):
+    source = "function Get() {}\nfunction Log() {}\n@Log\nexport class A {\n@Get()\n// why\n@Log\nm() {}\nn() {}\n}"
+    assert "A" not in folder.calls({name: source})
+    pairs = [("A", "Log"), ("A.m", "Get"), ("A.m", "Log")]
+    assert folder.edges("decorated_by") == {f"{name}::{what} -> {name}::{by}" for what, by in pairs}
+
+
+def test_local_namesakes_stay_apart_and_local_overloads_do_not(folder):
+    source = """
+        function f() {
+          function o(a: string): void;
+          function o(a: any) {}
+          each(() => { function h() { o(1) } });
+          each(() => { function h() { f() } });
+        }
+        """
+    folder.scan({"a.ts": source})
+    assert folder.edges() == {"a.ts::f.h -> a.ts::f.o", "a.ts::f.h~2 -> a.ts::f"}

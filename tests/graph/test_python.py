@@ -185,3 +185,27 @@ def test_the_scanned_folder_may_itself_be_the_package(tmp_path, home):
     files = {"__init__.py": "", "a.py": "def f(): ...", "b.py": "from shop.a import f\nf()"}
     with folder.graph:
         assert folder.calls(files | {"c.py": "from other.a import f\nf()"}) == {"b.py": {"f"}}
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "it = None\ndef make():\n global it\n it = S()\ndef f(): it.go()",
+        "def f():\n it = None\n def make():\n  nonlocal it\n  it = S()\n it.go()",
+        "def f(it):\n match it:\n  case S(): it.go()",
+        "def f():\n all = {k: S() for k in 'ab'}\n all['a'].go()",
+        "def f():\n all = []\n all += [S()]\n all[0].go()",
+        "def f():\n all = []\n all.extend([S()])\n all[0].go()",
+        "def f():\n all = []\n all.insert(0, S())\n max(all).go()",
+        "def f(all: list[S]):\n for _, it in zip('ab', all): it.go()",
+    ],
+)
+def test_everyday_ways_of_coming_by_an_object(folder, source):
+    assert "S.go" in folder.calls({"a.py": f"class S:\n def go(self): ...\n{source}"})["f"]
+
+
+def test_raising_catching_and_defaults_are_references(folder):
+    source = "class E: ...\ndef a(): raise E\ndef b(e=E): ...\ndef c(x): isinstance(x, (E, int))\n"
+    source += "def d():\n try: pass\n except E: pass\ndef e():\n try: pass\n except E as e: pass"
+    folder.scan({"a.py": source})
+    assert folder.edges("references") == {f"a.py::{name} -> a.py::E" for name in "abcde"}

@@ -13,7 +13,7 @@ from aicode.errors import UsageError
 
 TEXTS = FullText("texts", {"path": 5, "name": 3, "body": 1})
 
-_FORMAT = 3  # raise it whenever the same source would be stored differently
+_FORMAT = 4  # raise it whenever the same source would be stored differently
 _APPLICATION = b"aicg"
 _SCHEMA = f"""
 PRAGMA application_id = {int.from_bytes(_APPLICATION)};

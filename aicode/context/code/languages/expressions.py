@@ -150,7 +150,7 @@ class Expressions(Walker):
                 calls.append((self.scope.key, callee, positional, named))
 
 
-@lru_cache(maxsize=1 << 12)
+@lru_cache(maxsize=1 << 14)
 def _dotted(text: bytes) -> Expr:
     """Most expressions are `a.b.c`, again and again, and their text is quicker to read than their nodes."""
     return attr(*text.decode().split(".")) if re.fullmatch(rb"[\w.]+", text) else None

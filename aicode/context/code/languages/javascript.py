@@ -1,5 +1,7 @@
 """JavaScript's definitions and statements, with JSX and CommonJS. TypeScript adds its types to these."""
 
+from functools import cached_property
+
 import tree_sitter_javascript
 from tree_sitter import Node
 
@@ -57,9 +59,27 @@ class JavaScript(JavaScriptExports):
         """JavaScript has none."""
 
     def decorate(self, node: Node) -> None:
-        for decorator in node.children_by_field_name("decorator"):
+        """The grammars put a decorator in the definition, in the `export` around it, or before it."""
+        decorators = children(node, "decorator")
+        if node.parent and node.parent.type == "export_statement":
+            decorators += children(node.parent, "decorator")
+        decorators += self.decorators_before.pop(node.id, [])
+        for decorator in decorators:
             applied = first(decorator)
             self.use("decorated_by", self.value(field(applied, "function") or applied), line_of(decorator))
+            self.scope.line = min(self.scope.line, line_of(decorator))
+
+    def on_class_body(self, node: Node) -> None:
+        waiting = []
+        for member in children(node):
+            if member.type == "decorator":
+                waiting.append(member)
+            elif waiting:
+                self.decorators_before[member.id], waiting = waiting, []
+
+    @cached_property
+    def decorators_before(self) -> dict[int, list[Node]]:
+        return {}
 
     def on_function_declaration(self, node: Node) -> None:
         name = self.text(field(node, "name"))

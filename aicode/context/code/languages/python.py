@@ -31,6 +31,7 @@ from aicode.context.code.languages.python_values import PythonValues
 from aicode.context.code.languages.walker import children, field, first, line_of
 
 _IMPLICIT = {"__init__": CONSTRUCTOR, "__call__": CALLED}
+_ADDING = {"append", "appendleft", "add", "insert", "extend"}
 _PATTERNS = {"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list"}
 
 
@@ -48,10 +49,18 @@ class Python(PythonValues):
         "(list [(identifier) (attribute)] @it)",
         "(assignment right: [(identifier) (attribute)] @it)",
         "(return_statement [(identifier) (attribute)] @it)",
+        "(raise_statement [(identifier) (attribute)] @it)",
+        "(except_clause [(identifier) (attribute)] @it)",
+        "(except_clause (as_pattern . [(identifier) (attribute)] @it))",
+        "(default_parameter value: [(identifier) (attribute)] @it)",
+        "(typed_default_parameter value: [(identifier) (attribute)] @it)",
+        "(tuple (identifier) @it)",
     )
 
     def begin(self, root: Node) -> None:
         self._decorators: dict[int, list[Node]] = {}
+        self._homes: dict[tuple[str, str], Scope] = {}
+        """Of the names that a scope declares `global` or `nonlocal`."""
         self._docstring(self.top, root)
         *_, package, name = f"{self.project}/{self.path}".split("/")
         if name == "__init__.py":
@@ -136,8 +145,10 @@ class Python(PythonValues):
         self.note_call(node, callee)
         if not self.in_tests:
             self.note_arguments(callee, field(node, "arguments"))
-        if type(callee) is tuple and callee[0] == ATTR and callee[2] in ("append", "add"):
-            self._fill(field(field(node, "function"), "object"), box(self.value(first(field(node, "arguments")))))
+        if type(callee) is tuple and callee[0] == ATTR and callee[2] in _ADDING:
+            added = self.value(next(reversed(children(field(node, "arguments"))), None))
+            item = apply(EACH, added) if callee[2] == "extend" else added
+            self._fill(field(field(node, "function"), "object"), box(item))
         elif callee == "isinstance" and len(arguments := children(field(node, "arguments"))) == 2:
             subject, classes = self.text(arguments[0]), arguments[1]
             if subject in self.scope.names and subject != "self":
@@ -157,6 +168,28 @@ class Python(PythonValues):
         if declared and self.last_name(declared) == "TypeAlias":
             declared, right = right, None
         self._assign(field(node, "left"), either(self.annotation(declared), self.value(right)))
+
+    def on_augmented_assignment(self, node: Node) -> None:
+        if (right := field(node, "right")) and right.type in ("list", "list_comprehension"):
+            self._fill(field(node, "left"), self.value(right))
+
+    def on_global_statement(self, node: Node) -> None:
+        for name in map(self.text, children(node)):
+            home = self.top if node.type == "global_statement" else self.parent(self.scope)
+            while home is not self.top and name not in home.names:
+                home = self.parent(home)
+            if home is not self.top or node.type == "global_statement":
+                self._homes[self.scope.key, name] = home
+
+    on_nonlocal_statement = on_global_statement
+
+    def on_match_statement(self, node: Node) -> None:
+        subject = self.text(field(node, "subject"))
+        for case in children(field(node, "body")):
+            if name := first(first(first(case, "case_pattern"), "class_pattern"), "dotted_name"):
+                self.use("references", cls := attr(*self.text(name).split(".")), line_of(name))
+                if subject in self.scope.names and subject != "self":
+                    self.bind(subject, (NEW, cls))
 
     def on_named_expression(self, node: Node) -> None:
         self._assign(field(node, "name"), self.value(field(node, "value")))
@@ -186,7 +219,8 @@ class Python(PythonValues):
     def _assign(self, target: Node | None, expr: Expr) -> None:
         kind = target.type if target else ""
         if kind == "identifier":
-            self.bind(self.text(target), expr)
+            home = self._homes.get((self.scope.key, name := self.text(target)))
+            self.bind(name, self.here(expr) if home else expr, home)
         elif kind == "attribute" and self.text(field(target, "object")) in ("self", "cls"):
             if expr and (owner := self.around("class")):
                 self.bind(self.text(field(target, "attribute")), self.here(expr), owner)

@@ -25,6 +25,7 @@ from aicode.context.code.languages.lowering import Lowering
 from aicode.context.code.languages.walker import children, field, first
 
 _SAME_ITEMS = {"list", "tuple", "set", "frozenset", "sorted", "reversed", "iter"}
+_ONE_ITEM = {"next", "min", "max"}
 _COPIES = {"copy.copy", "copy.deepcopy", "deepcopy", "partial", "functools.partial"}
 
 
@@ -53,9 +54,12 @@ class PythonValues(Lowering):
             return self.value(first(arguments))
         if name == "type":
             return apply(TYPE, self.value(first(arguments)))
-        if name in _SAME_ITEMS or name in ("next", "enumerate"):
+        if name in _SAME_ITEMS or name in _ONE_ITEM or name == "enumerate":
             each = apply(EACH, self.value(first(arguments)))
-            return each if name == "next" else box(each and (TUPLE, None, each) if name == "enumerate" else each)
+            return each if name in _ONE_ITEM else box(each and (TUPLE, None, each) if name == "enumerate" else each)
+        if name == "zip":
+            items = [apply(EACH, self.value(each)) for each in children(arguments)[:8]]
+            return box((TUPLE, *items)) if any(items) else None
         return (CALL, callee)
 
     def _typing_call(self, name: str, arguments: list[Node]) -> Expr:
@@ -82,6 +86,9 @@ class PythonValues(Lowering):
 
     def value_dictionary(self, node: Node) -> Expr:
         return apply(BOX, either(*(self.value(field(pair, "value")) for pair in children(node)[:8])), None)
+
+    def value_dictionary_comprehension(self, node: Node) -> Expr:
+        return apply(BOX, self.value(field(field(node, "body"), "value")), None)
 
     def value_list_comprehension(self, node: Node) -> Expr:
         return box(self.value(field(node, "body")))

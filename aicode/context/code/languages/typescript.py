@@ -3,7 +3,22 @@
 import tree_sitter_typescript
 from tree_sitter import Node
 
-from aicode.context.code.facts import CALL, CALLED, DEF, IN, NEW, PARAM, SELF, TYPE, Expr, Scope, apply, attr, either
+from aicode.context.code.facts import (
+    CALL,
+    CALLED,
+    DEF,
+    IN,
+    LOCAL,
+    NEW,
+    PARAM,
+    SELF,
+    TYPE,
+    Expr,
+    Scope,
+    apply,
+    attr,
+    either,
+)
 from aicode.context.code.languages.javascript import JavaScript
 from aicode.context.code.languages.walker import children, field, first
 
@@ -106,7 +121,11 @@ class TypeScript(JavaScript):
         return self.expected_argument(node)
 
     on_abstract_class_declaration = on_interface_declaration = JavaScript.on_class_declaration
-    on_function_signature = JavaScript.on_function_declaration
+
+    def on_function_signature(self, node: Node) -> None:
+        if self.scope.kind not in LOCAL:  # there, it is an overload of the definition that follows
+            self.on_function_declaration(node)
+
     on_public_field_definition = JavaScript.on_field_definition
 
     def on_enum_declaration(self, node: Node) -> None:

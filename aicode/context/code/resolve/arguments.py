@@ -10,7 +10,7 @@ from aicode.context.code.resolve.values import Bound, Box, Instance, Site, Value
 
 _MOST_FILES = 20
 _MOST_CLASSES = 4
-_MOST_STEPS = 4
+_MOST_STEPS = 3
 _MOST_SUBCLASSES = 12
 
 
