@@ -99,7 +99,13 @@ async def test_a_misspelt_name_is_pointed_out(root):
 
 
 async def test_what_the_repository_supplies_needs_trust(root):
-    write(root, {".aicode/PROJECT.md": "Be brief.", ".claude/skills/a/SKILL.md": skill("house", "House style.")})
+    write(
+        root,
+        {
+            ".aicode/PROJECT.md": "\ufeffBe brief.\r\n## Later\r\n",
+            ".claude/skills/a/SKILL.md": skill("house", "House style."),
+        },
+    )
     assert await briefed("@house style", root, trusted=False) == Briefing()
     briefing = await briefed("@house", root)
     assert briefing.stable == '<project-file path=".aicode/PROJECT.md">\nBe brief.\n</project-file>'
@@ -150,7 +156,7 @@ async def test_a_long_skill_that_only_matches_is_pointed_to(root):
     ("written", "given"),
     [
         ("# Shop\n\n<!-- Say\nsomething -->\n\n## Layout\n\n- TODO\n", ""),
-        ("# A\r\n\r\n## B\r\n\r\n## C\r\n\r\nText.\r\n## D\r\n", "# A\n\n## C\n\nText."),
+        ("# A\n\n## B\n\n## C\n\nText.\n## D\n", "# A\n\n## C\n\nText."),
         ("```sh\n# one\n\n<!-- kept -->\n# two\n```", "```sh\n# one\n\n<!-- kept -->\n# two\n```"),
         ("Start with `<!--` here.\nTODO lists are banned.", "Start with `<!--` here.\nTODO lists are banned."),
     ],

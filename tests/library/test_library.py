@@ -58,6 +58,7 @@ CLEAN = "---\nname: pdf\ndescription: Fills forms.\nmetadata:\n  globs: '*.pdf, 
     "files",
     [
         {"SKILL.md": CLEAN},
+        {"SKILL.md": CLEAN.replace("\n", "\r")},
         {"skill.MD": "\ufeff" + CLEAN.replace("\n", "\r\n")},
         {"SKILL.md": "\n" + CLEAN.replace("---\n", "--- \n").replace("name: pdf", "Name: PDF # a comment")},
         {"SKILL.md": CLEAN.replace("Fills forms.", ">\n  Fills\n  forms.").replace("name: pdf", "name:")},

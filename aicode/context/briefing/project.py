@@ -3,7 +3,6 @@
 import re
 from pathlib import Path
 
-from aicode.config.files import read_text
 from aicode.config.paths import PROJECT_FOLDER
 from aicode.context.briefing.sheet import Sheet, cost
 from aicode.context.library import frontmatter, places
@@ -21,7 +20,7 @@ def add_project_files(sheet: Sheet, root: Path, problems: list[str]) -> None:
     for path in places.project_files(root):
         try:
             places.needs_within(root, path)
-            if text := filled_in(read_text(path, frontmatter.MAX_BYTES)):
+            if text := filled_in(frontmatter.text_of(path)):
                 texts[f"{PROJECT_FOLDER}/{path.name}"] = text
         except UsageError as error:
             problems.append(str(error))
@@ -39,7 +38,7 @@ def add_project_files(sheet: Sheet, root: Path, problems: list[str]) -> None:
 
 def filled_in(markdown: str) -> str:
     """Without comments, placeholders, and headings that have nothing under them."""
-    text = _CODE_OR_COMMENT.sub(lambda found: found[1] or "", markdown.replace("\r\n", "\n"))
+    text = _CODE_OR_COMMENT.sub(lambda found: found[1] or "", markdown)
     kept: list[str] = []
     deepest = 0  # a heading of this level or above has something under it
     for line in reversed(_CODE_OR_LINE.findall(text)):

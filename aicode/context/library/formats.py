@@ -39,7 +39,7 @@ def read_manifest(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(read_text(path, frontmatter.MAX_BYTES))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise UsageError(f"{path}: not valid TOML: {one_line(str(error))}.") from None
+        raise UsageError(f"{path}: not valid TOML: {one_line(str(error), 200)}.") from None
 
 
 def slug(name: str) -> str:

@@ -16,8 +16,12 @@ _WANTS_QUOTES = re.compile(r"""^([\w-]+: +)((?>\*.*|[^\s"'\[{|>&#!].*?: .*))(?!\
 """Agents' files often have a bare glob, or a `: ` in a value. YAML refuses both, and Claude Code reads them."""
 
 
+def text_of(path: Path) -> str:
+    return re.sub(r"\r\n?", "\n", read_text(path, MAX_BYTES))
+
+
 def read(path: Path) -> tuple[dict[str, Any], str]:
-    text = read_text(path, MAX_BYTES).replace("\r\n", "\n")
+    text = text_of(path)
     if found := _FENCED.match(text):
         return _plain(found[1]) or _yaml(path, text[: found.end(1)]), text[found.end() :].strip()
     if text.lstrip().startswith("---\n"):
