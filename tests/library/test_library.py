@@ -117,12 +117,14 @@ def test_a_skill_with_only_a_description_needs_two_of_its_words():
     description = "Use when the user asks to reconcile invoices with a bank statement."
     files = {"a/SKILL.md": skill("books", description=description)}
     files["b/SKILL.md"] = skill("manual", description=description, more="disable-model-invocation: true\n")
+    files["c/SKILL.md"] = skill("wordy", description=" ".join(f"topic{n}" for n in range(50)))
     skills = users(files).of_kind("skill")
 
     def chosen(task):
         return [match.entry.name for match in rank(skills, task, least=FITS)]
 
     assert chosen("Reconciling the invoice fails") == ["books"]
+    assert (chosen("topic1 topic2"), chosen("topic1 topic2 topic3 topic4")) == ([], ["wordy"])
     assert chosen("The user asks for an invoice") == []
 
 
@@ -154,3 +156,13 @@ def test_list_and_show(cli):
     assert r"Red \x1b[31m text" in cli("skills", "show", "mine").stdout
     with pytest.raises(UsageError, match="Did you mean react-components"):
         cli("skills", "show", "react")
+
+
+def test_the_commands_use_a_projects_entries_only_as_they_were_trusted(cli, repo):
+    repo.write({".aicode/skills/house/SKILL.md": skill("house")})
+    assert "aicode trust" in cli("skills", "export", "codex").stderr
+    assert not (repo.root / ".agents/skills/house").exists()
+    cli("trust")
+    assert cli("skills", "show", "house", "--json").data["source"] == "project"
+    repo.write({".aicode/skills/house/SKILL.md": skill("house", "Changed.")})
+    assert "house" not in cli("skills", "list").stdout

@@ -74,12 +74,14 @@ async def export(journal: Journal, tool: str, names: tuple[str, ...], user: bool
 async def _library(journal: Journal, *, with_project: bool = True) -> Library:
     from aicode.context.library.library import load
     from aicode.engines.control.planning import load_project
+    from aicode.engines.control.project import Supplied
 
     checkout = common.repository_if_any()
-    project, held_back = await load_project(journal, checkout, common.config_files())
+    project, _ = await load_project(journal, checkout, common.config_files())
     root = checkout.root if checkout and with_project else None
-    library = load(root, trusted=not held_back, require_signature=project.config.skills.require_signature)
-    if root and held_back:
+    trusted = not checkout or Supplied(checkout).optional()["library"] <= await journal.facts(checkout.project, "trust")
+    library = load(root, trusted=trusted, require_signature=project.config.skills.require_signature)
+    if root and not trusted:
         library.problems.append("What this project supplies is left out until you approve it with `aicode trust`.")
     for problem in library.problems:
         echo(problem, err=True)

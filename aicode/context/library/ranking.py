@@ -16,7 +16,7 @@ _DESCRIPTION_WORD = 0.25
 _ONLY_DESCRIPTION_WORD = 0.4  # in an entry with no keywords
 _MOST_FROM_DESCRIPTION = 0.5  # in one with keywords, where a description alone is never enough
 _GLOB = 0.3
-_SHORT_TASK = 25  # words. A longer one meets more keywords by chance.
+_SHORT_TASK, _SHORT_DESCRIPTION = 25, 15  # in words. Longer texts meet more by chance.
 _READ = 8000
 _BRACES = re.compile(r"\{([^{}]*)\}")
 _MOST_BRACES = 3
@@ -40,9 +40,10 @@ def rank(entries: Sequence[Entry], task: str, files: Sequence[str] = (), *, leas
         words.telling(f"{entry.name} {entry.description}".lower()) - own
         for entry, own in zip(entries, keywords, strict=True)
     ]
-    dilution = math.sqrt(max(len(telling) / _SHORT_TASK, 1))
+    dilution = _dilution(telling, _SHORT_TASK)
 
     def matches(by_keyword: Sequence[float], by_word: Sequence[float]) -> list[Match]:
+        by_word = [score / _dilution(own, _SHORT_DESCRIPTION) for score, own in zip(by_word, described, strict=True)]
         scores = [_score(*each, dilution, files) for each in zip(entries, by_keyword, by_word, strict=True)]
         return [match for match in map(Match, entries, scores) if match.score and match.score >= least]
 
@@ -51,6 +52,10 @@ def rank(entries: Sequence[Entry], task: str, files: Sequence[str] = (), *, leas
         return []
     found = matches(_bm25(keywords, phrases), _bm25(described, telling))
     return sorted(found, key=lambda match: (-match.score, match.entry.name))
+
+
+def _dilution(found: set[str], short: int) -> float:
+    return math.sqrt(max(len(found) / short, 1))
 
 
 def _score(entry: Entry, by_keyword: float, by_word: float, dilution: float, files: Sequence[str]) -> float:
