@@ -14,7 +14,7 @@ from aicode.engines import strategies
 from aicode.engines.checks.evidence import Evidence
 from aicode.engines.processes import tree
 from aicode.engines.processes.waiting import in_thread, to_the_end
-from aicode.engines.runs import inbox, learning, opening
+from aicode.engines.runs import grounding, inbox, learning, opening
 from aicode.engines.runs.journal import Journal, open_journal
 from aicode.engines.runs.judge import Judge
 from aicode.engines.runs.plan import Plan
@@ -34,6 +34,7 @@ async def serve(run_id: str) -> None:
         os.environ[tree.MARK] = run.state.process_mark
         working = asyncio.create_task(_work(run))
         writing = asyncio.create_task(run.log.keep_writing())
+        preparing = asyncio.create_task(learning.prepare(run))
         writing.add_done_callback(lambda _: working.cancel())
 
         def stop(*, cancelled: bool) -> None:
@@ -49,6 +50,7 @@ async def serve(run_id: str) -> None:
         if working.cancelled() or working.exception():
             error = writing.exception() if writing.done() else None if working.cancelled() else working.exception()
             await _stopped(run, error)
+        preparing.cancel()
         writing.cancel()
 
 
@@ -87,6 +89,9 @@ async def _take_turn(run: Run) -> None:
     state.status, state.reason, state.checks, state.ended, state.trial = "running", "", {}, None, None
     await run.journal.save(state)
     await run.journal.forget_evidence(state.id)
+    run.shared.hooks.fire("run_start")
+    if not run.steps:
+        grounding.begin(run)  # while the workspace is made
     await opening.open_workspace(run)
     await opening.reopen_last_step(run)
     run.start_turn()
@@ -153,7 +158,9 @@ async def _finish(run: Run, status: Status, reason: str) -> None:
     state.paused = False
     await run.log.flush()
     await to_the_end(run.journal.save(state))
+    run.shared.hooks.fire("run_end")
     await learning.learn(run)
+    await run.shared.hooks.finish()
 
 
 def main() -> None:

@@ -205,6 +205,8 @@ def test_slow_checks_go_on_alongside_the_review_and_out_of_its_reach(quick):
 def test_checks_of_one_repository_take_turns(quick, tmp_path):
     check = f"mkdir {tmp_path}/busy && until test -e {tmp_path}/go; do sleep 0.01; done && rmdir {tmp_path}/busy"
     runs = [quick.start("--check", check)["id"] for _ in range(2)]
-    wait_until(lambda: any("Waiting for other checks" in quick.aicode("show", run, "--transcript").stdout for run in runs))
+    wait_until(
+        lambda: any("Waiting for other checks" in quick.aicode("show", run, "--transcript").stdout for run in runs)
+    )
     (tmp_path / "go").touch()
     assert [check_of(quick.json("attach", run, code=0))["flaky"] for run in runs] == [[], []]

@@ -14,7 +14,7 @@ from aicode.app.cli.common import config_option, repository
 from aicode.errors import AicodeError, UsageError, explain
 from aicode.text import plain
 
-_APART = ("analyze", "config", "graph", "init", "memory", "skills")
+_APART = ("analyze", "config", "demo", "graph", "init", "mcp", "memory", "report", "serve", "skills")
 """Each is the `cli` of the module of that name."""
 
 

@@ -119,6 +119,8 @@ class Evidence(Struct):
     doubts: list[str] = []
     """Anything else that keeps the checks from being proof."""
     accepted_by: str = ""
+    leaks: list[Finding] = []
+    """A BLOCK for each secret that the change adds."""
     unfinished: str = ""
     """Why this is only a part of the task."""
     reach: Reach | None = None
@@ -163,6 +165,6 @@ class Evidence(Struct):
     def _refutation(self) -> str:
         if broken := [test for check in self.checks for test in check.broken]:
             return f"the change breaks {listed(broken, 3)}"
-        if self.review and (blocks := self.review.having("BLOCK")):
+        if blocks := self.leaks + (self.review or Review()).having("BLOCK"):
             return f"{counted(len(blocks), 'open BLOCK')}: {one_line(blocks[0].text, 120)}"
         return ""

@@ -5,7 +5,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from aicode.context.briefing.model import BriefingOptions
 from aicode.engines.agents.interface import Agent
 from aicode.engines.checks.model import Check
 from aicode.engines.control.lineups import Lineup, line_up, with_specialists
@@ -84,10 +86,13 @@ async def draft(journal: Journal, checkout: Checkout, order: Order) -> Draft:
 
 
 async def first_prompt(checkout: Checkout, plan: Plan) -> str:
+    from aicode.context.briefing.briefing import brief
     from aicode.engines import strategies
     from aicode.engines.runs.briefing import opening_prompt
 
-    return opening_prompt(plan, strategies.of(plan).first_cue(plan))
+    briefing = await brief(plan.task, checkout.root, checkout.project, replace(plan.briefing, wait_for_scan=True))
+    plan.notes.extend(briefing.problems)
+    return opening_prompt(plan, strategies.of(plan).first_cue(plan), briefing)
 
 
 def whole_consent(checkout: Checkout, extra: Sequence[Path]) -> Consent:
@@ -155,7 +160,14 @@ def _plan(
         agents={agent: project.roster.candidates[agent].agent for agent in casting.cast + casting.spares},
         fallbacks={agent: spare for agent, spare in casting.fallbacks.items() if spare in casting.cast},
         spares=casting.spares,
-        memory=config.memory.options(checkout.root, offline=offline) if settings.enable_context_memory else None,
+        briefing=BriefingOptions(
+            tokens=config.briefing.tokens,
+            trusted="library" in in_use,
+            memory=config.memory.options(checkout.root, offline=offline) if settings.enable_context_memory else None,
+            require_signature=config.skills.require_signature,
+        ),
+        hooks=_hooks(project),
+        hook_timeout=config.hooks.timeout,
         budget=Budget(order.budget.usd or settings.budget, order.budget.tokens or settings.token_budget),
         checks=checks,
         prompts=project.prompts,
@@ -175,6 +187,10 @@ def _plan(
         parallel_checks=settings.parallel_checks,
         slow_checks=settings.slow_checks,
     )
+
+
+def _hooks(project: Project) -> dict[str, list[str]]:
+    return project.config.hooks.model_dump(exclude={"timeout"}, exclude_defaults=True)
 
 
 def _review_base(checkout: Checkout, revision: str | None) -> str:
@@ -209,6 +225,7 @@ def _consent(
         "These agents will see your code": list(map(str, agents)),
         "And these, if one of those fails": list(map(str, spares)),
         "These commands will run in a private copy, with your rights": [*setup, *map(str, checks)],
+        "These hooks will run in your checkout": [hook for hooks in _hooks(project).values() for hook in hooks],
         "Editing agents may also run": allowed if edits else [],
         "These files of the repository will take effect": [os.path.relpath(file) for file in files],
     }

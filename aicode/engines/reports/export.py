@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from aicode.engines.checks.evidence import Evidence
-from aicode.engines.reports.lines import MARKS, evidence_lines, headline, step_label
+from aicode.engines.reports.lines import MARKS, briefed_line, evidence_lines, headline, step_label
 from aicode.engines.reports.scenes import lane_status, scene_of
 from aicode.engines.runs.journal import Journal
 from aicode.engines.runs.state import LIVE, State, Step
@@ -39,6 +39,7 @@ async def as_json(journal: Journal, state: State, pid: int | None, *, with_evide
         "branch": state.branch or None,
         "left_out": state.ignored + state.outside,
         "notes": state.notes,
+        "briefed": state.briefed,
     }
     if with_evidence:
         run["evidence"] = msgspec.to_builtins(await journal.evidence(state.id))
@@ -65,7 +66,11 @@ def evidence_markdown(state: State, evidence: Evidence | None, *, with_notes: bo
     if evidence and not with_notes:  # callers may be in work that the user has not shared
         evidence = msgspec.structs.replace(evidence, reach=None)
     lines = [headline(state), *evidence_lines(state, evidence)]
-    private = () if with_notes else (*state.notes, *(line.text for line in lines if line.tone == "detail"))
+    private = (
+        ()
+        if with_notes
+        else (*state.notes, briefed_line(state), *(line.text for line in lines if line.tone == "detail"))
+    )
     return _fenced(plain("\n".join(f"{MARKS[line.tone]} {line.text}" for line in lines if line.text not in private)))
 
 

@@ -73,6 +73,7 @@ def evidence_lines(state: State, evidence: Evidence | None) -> Iterator[Line]:
         if evidence.changed and not evidence.checks:
             yield Line("doubt", "No check covers this change.")
         yield from _test_edit_lines(evidence)
+        yield from (Line("bad", str(leak)) for leak in evidence.leaks)
         yield from _review_lines(evidence)
         yield from (Line("doubt", _sentence(doubt)) for doubt in [evidence.unfinished, *evidence.doubts] if doubt)
         yield from _reach_lines(evidence.reach or Reach())
@@ -84,8 +85,14 @@ def evidence_lines(state: State, evidence: Evidence | None) -> Iterator[Line]:
         )
     yield from (Line("doubt", f"An agent was not allowed to run: {visible(command)}") for command in state.refused)
     yield from (Line("info", note) for note in state.notes)
+    if state.briefed:
+        yield Line("info", briefed_line(state))
     if state.spending:
         yield Line("info", f"{state.spending}.")
+
+
+def briefed_line(state: State) -> str:
+    return f"Briefed with: {listed(state.briefed, 8)}."
 
 
 def lines_per_test(check: CheckEvidence) -> Iterator[Line]:

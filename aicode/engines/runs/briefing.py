@@ -1,14 +1,16 @@
 """Fills a prompt template with what an agent needs to know about the run so far."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from aicode.config import templates
+from aicode.context.briefing.model import Briefing
 from aicode.engines.agents.interface import Failure, Text, ToolCall
 from aicode.engines.checks.evidence import Finding
 from aicode.engines.processes.waiting import in_thread
+from aicode.engines.runs.grounding import briefing_for
 from aicode.engines.runs.plan import Plan
 from aicode.engines.runs.run import Run
 from aicode.engines.runs.state import Step
@@ -36,21 +38,24 @@ Cueing = Callable[[Step], Cue]
 """Asked just before each prompt, when it is known whose conversation the step goes on."""
 
 
-def opening_prompt(plan: Plan, cue: Cue) -> str:
+def opening_prompt(plan: Plan, cue: Cue, briefing: Briefing, context: Sequence[str] = ()) -> str:
+    """What is the same for every task comes first, where a service can cache it."""
     commands = [f"`{check.run}`" + (f" (in {check.cwd}/)" if check.cwd else "") for check in plan.checks]
     sentence = f"These checks will judge your work, and you may run them: {', '.join(commands)}.\n" if commands else ""
-    return templates.render(_template(plan, cue.template), {"task": plan.task, "commands": sentence, **cue.values})
+    told = "".join(f"\n{part.strip()}\n" for part in [briefing.specific, *context] if part)
+    values = {"task": plan.task, "commands": sentence, "context": told, **cue.values}
+    return "\n\n".join(filter(None, [briefing.stable.strip(), templates.render(_template(plan, cue.template), values)]))
 
 
 async def prompt(run: Run, step: Step, cue: Cue) -> str:
-    context = await _context(run, step)
-    values = {"context": "".join(f"\n{part}\n" for part in context), **cue.values}
-    if last_in_conversation(run, step) and len(run.plan.task) > _REPEATED_TASK_LIMIT:
+    values, goes_on = dict(cue.values), last_in_conversation(run, step)
+    if goes_on and len(run.plan.task) > _REPEATED_TASK_LIMIT:
         values["task"] = "(as given earlier in this conversation)"
     if "diff" in templates.places(_template(run.plan, cue.template)):
         patch = await in_thread(run.store.patch, run.state.review_base or run.state.base, run.head)
         values["diff"] = fit_diff(patch.decode(errors="replace"), _DIFF_LIMIT)
-    return opening_prompt(run.plan, Cue(cue.template, values))
+    briefing = Briefing() if goes_on else await briefing_for(run)
+    return opening_prompt(run.plan, Cue(cue.template, values), briefing, await _context(run, step))
 
 
 def last_in_conversation(run: Run, step: Step) -> Step | None:

@@ -115,6 +115,7 @@ async def _answer_to(run: Run, step: Step, question: Question, keep_waiting: Cal
     try:
         await run.emit(step, Asked(question.text, question.yes_or_no))
         await show_waiting(run, Wait(question.text, question))
+        run.shared.hooks.fire("needs_input", step)
         while keep_waiting():
             for number, command in await run.journal.commands(state.id, state.handled):
                 word = _WORDS.get(command.text.strip().lower().rstrip(".!")) if question.yes_or_no else None

@@ -6,6 +6,7 @@ from typing import Literal, TypeVar
 from msgspec import Struct
 
 from aicode.config.memory_options import MemoryOptions
+from aicode.context.briefing.model import BriefingOptions
 from aicode.engines.agents.interface import Agent, Usage
 from aicode.engines.checks.model import Check
 from aicode.engines.runs.options import Dynamic, Race, Strategy, Swarm, Team, Workflow
@@ -68,8 +69,15 @@ class Plan(Struct, frozen=True, kw_only=True):
     retry_timeout: float
     parallel_checks: int
     slow_checks: float
-    memory: MemoryOptions | None = None
-    """None when it is switched off."""
+    briefing: BriefingOptions
+    hooks: dict[str, list[str]]
+    """The user's shell commands, by the point of the run that they are for."""
+    hook_timeout: float
+
+    @property
+    def memory(self) -> MemoryOptions | None:
+        """None when it is switched off."""
+        return self.briefing.memory
 
     def options(self, kind: type[T]) -> T:
         assert isinstance(self.strategy, kind)

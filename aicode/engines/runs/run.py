@@ -9,10 +9,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from aicode.context.briefing.model import Briefing
 from aicode.engines.agents.interface import Notice
 from aicode.engines.processes.waiting import in_thread, to_the_end
 from aicode.engines.runs import costs
 from aicode.engines.runs.events import Ended, Event, Started
+from aicode.engines.runs.hooks import Hooks
 from aicode.engines.runs.journal import Journal
 from aicode.engines.runs.locks import own_number
 from aicode.engines.runs.log import Log
@@ -46,6 +48,8 @@ class Shared:
     def __init__(self, main: "Run") -> None:
         self.main = main
         self.log = Log(main.journal, main.state.id)
+        self.hooks = Hooks(main.plan, main.state, self.log, main.journal.secrets)
+        self.briefings: dict[str, asyncio.Task[Briefing]] = {}
         self.locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self.waits: dict[str, Wait] = {}
         """By lane."""
@@ -74,7 +78,8 @@ class Run:
         """Who has taken over each agent's editing."""
         self.guidance = ""
         """What a strategy adds to the first prompt of each conversation."""
-        self.memories: list[str] = []
+        self.topic = ""
+        """What its agents are briefed on, where that is less than the whole task."""
         self.dropped = False
         """For a lane whose work is no longer wanted."""
         self._port = _FIRST_PORT
@@ -192,6 +197,7 @@ class Run:
         await self.emit(
             step, Ended(step.name, step.kind, step.status, step.ok, step.summary, step.ended - step.started)
         )
+        self.shared.hooks.fire("step_end", step)
 
     async def save(self, *, replayed: bool = False) -> None:
         state = self.state

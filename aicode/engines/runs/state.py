@@ -169,6 +169,8 @@ class State(Place, kw_only=True):
     lanes: dict[str, Lane] = {}
     unfinished: str = ""
     notes: list[str] = []
+    briefed: list[str] = []
+    """The files, memories and skills that its agents were told of."""
     checks: dict[str, bool] = {}
     cost_usd: float | None = None
     """None while that of any step is unknown."""

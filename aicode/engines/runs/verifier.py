@@ -5,10 +5,11 @@ from collections.abc import Awaitable, Callable
 from itertools import chain
 
 from aicode.engines.checks.evidence import CheckEvidence, Evidence, Review
-from aicode.engines.processes.waiting import to_the_end
+from aicode.engines.processes.waiting import in_thread, to_the_end
 from aicode.engines.runs import agents
 from aicode.engines.runs.installs import install_dependencies
 from aicode.engines.runs.judge import Judge
+from aicode.engines.runs.leaks import Leaks
 from aicode.engines.runs.old_failures import weigh_old_failures
 from aicode.engines.runs.proof import prove
 from aicode.engines.runs.run import Run
@@ -24,6 +25,7 @@ class Verifier:
         self._judge = Judge(run, base or (run.state.base if run.plan.edits else run.state.review_base))
         self.found: list[CheckEvidence] = []
         """What the checks last showed."""
+        self._leaks = Leaks()
         self._sound: dict[str, list[CheckEvidence]] = {}
         """The checkpoints that broke nothing, since the user's latest message or edit."""
         self._heard = run.heard
@@ -34,7 +36,11 @@ class Verifier:
 
     @property
     def broken(self) -> list[str]:
-        return [test for evidence in self.found for test in evidence.broken]
+        return [test for evidence in self._all for test in evidence.broken]
+
+    @property
+    def _all(self) -> list[CheckEvidence]:
+        return self.found + self._leaks.as_checks
 
     async def check(self, *, whole: bool = False, meanwhile: Callable[[], Awaitable[object]] | None = None) -> None:
         """The first call runs everything; later ones only what could have changed, unless `whole`.
@@ -63,7 +69,7 @@ class Verifier:
 
     async def objections(self) -> str:
         """What is broken, and just once, any old failure that would cost the verdict."""
-        return _explain_all(await self._worth_repairing() or [evidence for evidence in self.found if evidence.broken])
+        return _explain_all(await self._worth_repairing() or [evidence for evidence in self._all if evidence.broken])
 
     def new_edit(self) -> None:
         self._rounds = 0
@@ -80,21 +86,23 @@ class Verifier:
 
     async def fall_back(self) -> bool:
         """Go back to the latest checkpoint that broke nothing, but never to before the user's latest message."""
-        run, failed, reached = self._run, self.found, self._run.head
+        run, before = self._run, (self._run.head, self.found, self._leaks)
         for commit in reversed(list(self._sound) if self._heard == run.heard else []):
             run.head = commit
             await self._assess(whole=True)
             if not self.broken:
                 return True
-        run.head, self.found = reached, failed
+        run.head, self.found, self._leaks = before
         return False
 
     async def evidence(self, review: Review | None, answer: str, *, meant_to_edit: bool) -> Evidence:
         run = self._run
         changed = bool(run.changed_files)
         evidence = Evidence(changed, meant_to_edit, answer, self.found, review, unfinished=run.turn.unfinished)
+        evidence.leaks = self._leaks.found
         if changed:
             await prove(self._judge, run.head, evidence)
+            evidence.weakened += self._leaks.excused
             evidence.accepted_by = run.state.accepted.get(evidence.terms, "")
             evidence.doubts = [*run.workspace.surroundings.doubts, *self._outside_writes()]
         return evidence
@@ -106,11 +114,12 @@ class Verifier:
     async def _assess(self, *, whole: bool) -> None:
         run = self._run
         if not run.store.changes(self._judge.base, run.head) and not self._sound:
-            self.found, self._checked_whole = [], run.head
+            self.found, self._leaks, self._checked_whole = [], Leaks(), run.head
             return
         if whole := whole or not self._judge.has_run_whole or self._checked_whole == run.head:
             run.head = self._checked_whole = await self._judge.without_litter(run.head) if run.plan.edits else run.head
         self.found = await self._judge.assess(run.head, whole=whole)
+        self._leaks = await in_thread(Leaks.between, run.store, self._judge.base, run.head)
         if self._heard != run.heard or any(step.kind == "manual" and step.after == run.head for step in run.own_steps):
             self._sound.clear()  # going back would drop what the user asked for, or did
             self._heard = run.heard
@@ -121,7 +130,7 @@ class Verifier:
             self._sound[run.head] = self.found
 
     async def _worth_repairing(self) -> list[CheckEvidence]:
-        failures = [evidence for evidence in self.found if evidence.broken or evidence.moved]
+        failures = [evidence for evidence in self._all if evidence.broken or evidence.moved]
         if not failures and not self._tried_old_failures and all(evidence.whole for evidence in self.found):
             await weigh_old_failures(self._judge, self._run.head, self.found, exactly=False)
             failures = [evidence for evidence in self.found if evidence.costly]

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from aicode.engines.checks.evidence import Evidence
 from aicode.engines.runs import agents
 from aicode.engines.runs.briefing import Cue
+from aicode.engines.runs.grounding import briefing_for
 from aicode.engines.runs.options import Ask
 from aicode.engines.runs.plan import Plan, Stage
 from aicode.engines.runs.records import describe_agents
@@ -45,7 +46,7 @@ async def _route(run: Run, options: Ask) -> Route:
     step, text = await agents.fill_in(run, run.plan.stages[0], lambda _: cue, form)
     run.heard = step.heard
     route = form.read(text) or Route(UNKNOWN, reason=f"{step.agent} gave no route that can be read.")
-    route = replace(route, memories=run.memories)
+    route.memories = [str(it) for it in (await briefing_for(run)).included if it.kind == "memory"]
     await run.journal.save_document(run.state.id, route)
     await run.note(f"Route: {route}")
     return route

@@ -86,6 +86,7 @@ class _Swarm:
             stages = [self._reviewer, replace(writer, task="refine")] if task.perspective in _REVIEWING else [writer]
             plan = replace(run.plan, task=_part(run.plan, task, await self._reports(task.waits_for)), stages=stages)
             async with self._workers, lanes.enter(run, task.name, plan) as lane:
+                lane.topic = task.task
                 try:
                     problem = await _do(lane, task, writer) or await merging.merge_back(lane, writer.agent)
                 except agents.AgentFailed as failure:
