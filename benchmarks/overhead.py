@@ -40,12 +40,15 @@ def _medians(project, other):
     project.configure(
         agents={"instant": {"type": "command", "command": f"sh {project.stage}/agent.sh"}}, checks=["true"]
     )
-    rounds = [(_time(project, [AICODE, "run", "a task"]), _time(project, other(number))) for number in range(ROUNDS)]
+    rounds = [
+        (time_command(project, [AICODE, "run", "a task"]), time_command(project, other(number)))
+        for number in range(ROUNDS)
+    ]
     assert [step["name"] for step in project.show()["steps"]] == ["implement", "review", "refine"]
     return map(statistics.median, zip(*rounds, strict=True))
 
 
-def _time(project, command):
+def time_command(project, command):
     started = time.perf_counter()
     subprocess.run(command, cwd=project.root, check=True, capture_output=True)
     return time.perf_counter() - started

@@ -29,6 +29,8 @@ async def split(run: Run) -> Tasks | str:
     if run.state.lanes and not any(step.name == "plan" for step in run.this_turn):
         return await run.journal.document(run.state.id, Tasks) or "the plan is gone"
     plan = Tasks(options.tasks) if options.tasks else await _from_planner(run, None)
+    if options.tasks and not run.this_turn:
+        await run.emit(None, Notice(str(plan)))
     while isinstance(plan, Tasks):
         await run.journal.save_document(run.state.id, plan)
         if not options.approve:
