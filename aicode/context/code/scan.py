@@ -47,7 +47,7 @@ class Scanner:
         jobs = self._store.jobs(sorted(stale))
         if self._pool.size > 1 and len(jobs) >= _READ_IN_WORKERS:
             self._pool.hold(Reader, root)
-            readings = self._pool.map("read", jobs, _unreadable)
+            readings = self._pool.map("read", jobs, _unreadable, pinned=False)
         else:
             readings = map(Reader(root).read, jobs)
         for job, reading in zip(self._counted("Reading", jobs), readings, strict=True):

@@ -9,9 +9,11 @@ import os
 import pickle
 import subprocess
 import sys
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from itertools import islice
 from typing import Any, Self
 
 from aicode.errors import AicodeError
@@ -21,10 +23,10 @@ _MOST_WORKERS = 8
 _DEATH = (EOFError, BrokenPipeError, pickle.UnpicklingError)
 _PIPE_BYTES = 1 << 19  # holds the results of a batch, so that writing them does not wait
 
+_Batches = deque[tuple[Sequence[Any], Future[list[Any]]]]
+
 
 class Pool:
-    """An item at the same position always goes to the same worker, which may have use for what it saw before."""
-
     def __init__(self, size: int | None) -> None:
         self.size = size or min(os.cpu_count() or 1, _MOST_WORKERS)
         self._workers: list[_Worker] = []
@@ -47,15 +49,21 @@ class Pool:
         for call in [worker.thread.submit(worker.call, method, [item], None) for worker in self._workers]:
             call.result()
 
-    def map(self, method: str, items: Sequence[Any], if_fatal: Callable[[Any], Any] | None = None) -> Iterator[Any]:
-        """The results, in order. `if_fatal` stands in for an item that brings its worker down."""
-        calls: list[Future[list[Any]]] = []
-        for number, start in enumerate(range(0, len(items), _BATCH)):
-            worker = self._workers[number % self.size]
-            calls.append(worker.thread.submit(worker.call, method, items[start : start + _BATCH], if_fatal))
-        calls.reverse()
-        while calls:
-            yield from calls.pop().result()
+    def map(
+        self, method: str, items: Sequence[Any], if_fatal: Callable[[Any], Any] | None = None, *, pinned: bool = True
+    ) -> Iterator[Any]:
+        """The results, in order. `if_fatal` stands in for an item that brings its worker down.
+
+        A pinned item at the same position always goes to the same worker, which may have use for what it saw before.
+        Others go to whichever is free.
+        """
+        batches: _Batches = deque((items[at : at + _BATCH], Future()) for at in range(0, len(items), _BATCH))
+        shared = None if pinned else batches.copy()
+        for number, worker in enumerate(self._workers):
+            queue = deque(islice(batches, number, None, self.size)) if shared is None else shared
+            worker.thread.submit(worker.drain, queue, method, if_fatal)
+        while batches:
+            yield from batches.popleft()[1].result()
 
 
 class _Worker:
@@ -67,6 +75,15 @@ class _Worker:
 
     def hold(self, making: bytes) -> None:
         self._making, self._is_made = making, False
+
+    def drain(self, queue: _Batches, method: str, if_fatal: Callable[[Any], Any] | None) -> None:
+        with suppress(IndexError):  # the queue is empty
+            while not self._is_closed:
+                items, results = queue.popleft()
+                try:
+                    results.set_result(self.call(method, items, if_fatal))
+                except Exception as error:
+                    results.set_exception(error)
 
     def call(self, method: str, items: Sequence[Any], if_fatal: Callable[[Any], Any] | None) -> list[Any]:
         try:
