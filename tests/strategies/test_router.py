@@ -1,5 +1,7 @@
 import json
+import shlex
 
+from aicode.context.library.golden import cases
 from aicode.engines.runs.records import Record
 from tests.support.project import FIX
 
@@ -57,3 +59,13 @@ def test_a_record_counts_only_from_five_runs():
     assert (
         str(Record(5, 4, 1, [1, 2, 30, 40, 50], [0.5])) == "5 runs: 80% verified, 20% applied, typically 30s and $0.50"
     )
+
+
+def test_doctor_puts_the_golden_set_to_an_agent(quick):
+    quick.configure(
+        agents={"sure": {"type": "command", "command": shlex.join(["echo", route("security", "sure")["say"]])}}
+    )
+    findings = quick.json("doctor", "--live", "--routes", "sure", code=0)["findings"]
+    score, *mistakes = [finding["detail"] for finding in findings if finding["name"] == "routes"]
+    right = sum(case.specialist == "security" and not case.edits for case in cases())
+    assert (score.split()[3], len(mistakes)) == (str(right), len(cases()) - right) and right

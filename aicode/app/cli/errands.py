@@ -10,6 +10,7 @@ import click
 
 from aicode.app.cli import common
 from aicode.app.cli.common import command, config_option, echo, json_option
+from aicode.errors import UsageError
 from aicode.text import one_line
 
 if TYPE_CHECKING:
@@ -21,19 +22,23 @@ _TONES: dict[str, Tone] = {"ok": "good", "note": "info", "warning": "doubt", "pr
 
 @click.command("doctor")
 @click.option("--live", is_flag=True, help="Also send one tiny prompt to each agent.")
+@click.option("--routes", metavar="AGENT", help="With --live: have this agent route the golden set, one prompt a case.")
 @click.option("--markdown", is_flag=True, help="Print a Markdown table, as for a bug report.")
 @json_option
 @config_option
-def doctor(live: bool, markdown: bool, as_json: bool) -> int:
+def doctor(live: bool, routes: str | None, markdown: bool, as_json: bool) -> int:
     """Check git, the config, storage, agents and checks."""
     import asyncio
 
     import msgspec
 
-    from aicode.engines.control.doctor import diagnose
+    from aicode.engines.control.doctor import diagnose, try_routes
     from aicode.engines.reports.lines import Line
 
+    if routes and not live:
+        raise UsageError("--routes calls a model many times. Add --live to allow that.")
     findings = asyncio.run(diagnose(Path.cwd(), common.config_files(), live=live))
+    findings += asyncio.run(try_routes(Path.cwd(), common.config_files(), routes)) if routes else []
     healthy = all(finding.status != "problem" for finding in findings)
     if as_json:
         common.echo_json({"ok": healthy, "findings": msgspec.to_builtins(findings)})

@@ -38,5 +38,7 @@ async def _holds_work(held: Hold) -> bool:
     if state.taken == "discarded" or not state.store.path.exists():
         return False
     unapplied = state.store.changes(state.landed, state.head) and state.head != state.branched
-    unapplied = unapplied or (not (state.taken or state.branch) and any(lane.head != lane.start for lane in state.lanes.values()))
+    unapplied = unapplied or (
+        not (state.taken or state.branch) and any(lane.head != lane.start for lane in state.lanes.values())
+    )
     return bool(unapplied or state.status == "interrupted" or await held.has_hand_edits())

@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -60,6 +61,20 @@ async def diagnose(folder: Path, extra: Sequence[Path], *, live: bool) -> list[F
     except (AicodeError, OSError) as error:
         findings.append(Finding("storage", "problem", explain(error), "Or set XDG_DATA_HOME to another folder."))
     return findings
+
+
+async def try_routes(folder: Path, extra: Sequence[Path], name: str) -> list[Finding]:
+    from aicode.context.library.golden import cases
+    from aicode.engines.control.route_trial import wrong_routes
+
+    checkout = None
+    with suppress(NotARepository):
+        checkout = Checkout.around(folder)
+    async with open_journal() as journal:
+        project, _ = await load_project(journal, checkout, extra)
+        wrong = await wrong_routes(journal, project.roster.agent(name), project.prompts["route"])
+    score = f"{name} agrees with {len(cases()) - len(wrong)} of {len(cases())} model-labelled routes"
+    return [Finding("routes", "ok", score), *(Finding("routes", "note", mistake) for mistake in wrong)]
 
 
 def _git(folder: Path) -> Finding:

@@ -74,7 +74,7 @@ class Project:
             raise UsageError(f"Unknown workflow '{one_line(name)}'. {suggest(name, self.workflows)}")
         workflow, named = self.workflows[name], name in self.config.workflows
         wishes = [Wish(Stage(step.kind, step.agent or "", step.fallback), named) for step in workflow.steps]
-        return self.roster.cast(wishes, only=only, offline=offline or workflow.offline)
+        return self.roster.cast(wishes, only=only, offline=offline or workflow.offline, listed=True)
 
     def is_named_by_user(self, *key: str) -> bool:
         supplied = self._supplied.config if self._supplied else []

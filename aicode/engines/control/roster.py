@@ -50,7 +50,8 @@ class Roster:
         ready = [agent.name for agent in self.ready(offline=offline)]
         return [name for name in ready if not self.candidates[name].last_resort] or ready
 
-    def cast(self, wishes: Iterable[Wish], *, only: str | None, offline: bool) -> "Casting":
+    def cast(self, wishes: Iterable[Wish], *, only: str | None, offline: bool, listed: bool = False) -> "Casting":
+        """With `listed`, the user can read the preferences somewhere, and so is told of each stand-in."""
         if only:
             self.agent(only)
         casting = Casting()
@@ -68,7 +69,7 @@ class Roster:
             spare = stage.fallback if self._config.settings.fallback.enabled else None
             usable = spare and not self._problem(spare, offline)
             casting.stages.append(replace(stage, agent=chosen, fallback=spare if usable else None))
-            if wanted not in (chosen, LOCAL):
+            if wanted not in (chosen, LOCAL) and (named or listed):
                 why = self._problem(wanted, offline) or "is of the writer's vendor"
                 casting.notes.append(f"{chosen} stands in for {wanted}, which {why}.")
         if self._config.settings.fallback.enabled:

@@ -75,7 +75,9 @@ def evidence_lines(state: State, evidence: Evidence | None) -> Iterator[Line]:
         yield from _test_edit_lines(evidence)
         yield from (Line("bad", str(leak)) for leak in evidence.leaks)
         yield from _review_lines(evidence)
-        yield from (Line("doubt", _sentence(doubt)) for doubt in [evidence.unfinished, *evidence.doubts] if doubt)
+        yield from (Line("doubt", _sentence(doubt)) for doubt in evidence.doubts)
+        if evidence.unfinished not in state.reason:
+            yield Line("doubt", _sentence(evidence.unfinished))
         yield from _reach_lines(evidence.reach or Reach())
     if state.ignored:
         yield Line("doubt", f"Ignored by git, so left out of the change: {listed(state.ignored)}.")
