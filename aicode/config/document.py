@@ -3,6 +3,7 @@
 Scalars stay strings and the schema converts them, so `run: true` is a command and `enabled: no` is a boolean.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -20,6 +21,7 @@ from aicode.text import one_line
 Key = tuple[str | int, ...]
 MAX_VALUES = 50_000
 MAX_DEPTH = 20
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class ConfigError(UsageError):
@@ -53,7 +55,8 @@ class Document:
             raise _syntax_error(path, text, error) from None
         except (YAMLError, RecursionError, AssertionError, ValueError) as error:
             line = text.count("\n", 0, getattr(error, "position", 0)) + 1
-            raise ConfigError(path, line, f"not valid YAML: {one_line(str(error), 120)}") from None
+            cause = one_line(str(error).partition("\n")[0], 120)
+            raise ConfigError(path, line, f"not valid YAML: {cause}.") from None
         if isinstance(top, MappingNode):
             document.data = document._mapping(top, ())
         elif top is not None and not _is_empty(top):
@@ -85,7 +88,7 @@ class Document:
         seen: dict[str, int] = {}
         for name_node, value in node.value:
             name, line = name_node.value, name_node.start_mark.line + 1
-            if not isinstance(name_node, ScalarNode):
+            if not isinstance(name_node, ScalarNode) or _SURROGATE.search(name):
                 raise ConfigError(self.path, line, "a key must be a plain name. Put this value in quotes.")
             if name in seen:
                 raise ConfigError(

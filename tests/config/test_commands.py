@@ -159,3 +159,21 @@ def test_the_schema_takes_what_aicode_takes_and_refuses_mistakes():
     bad = ["setings: {}", "settings: {budget: -1}", "checks: [{name: x}]", "keys: {aply: x}", "workflows: {w: []}"]
     assert [is_valid(YAML(typ="safe").load(text)) for text in good + bad] == [True] * len(good) + [False] * len(bad)
     assert "Dollars for one run." in json.dumps(schema)
+
+
+def test_a_change_goes_to_the_file_where_it_has_effect(own, repo):
+    repo.write({PROJECT: "agents: {theirs: {type: command, command: sh}}\nswarm: {workers: 2}\n"})
+    draft = ConfigDraft(Checkout.around(repo.root), [])
+    draft.detected = [{"run": "make"}, {"run": "lint"}]
+    draft.review()
+    keys = [("swarm", "workers"), ("swarm", "first_port"), ("agents", "theirs", "timeout"), ("checks", 1, "timeout")]
+    values = ["3", "2000", "5", "5"]
+    assert [draft.put(*pair).origin for pair in zip(keys, values, strict=True)] == [
+        "project",
+        "user",
+        "project",
+        "project",
+    ]
+    assert draft.value(("checks",)) == [{"run": "make"}, {"run": "lint", "timeout": 5}]
+    draft.target = draft.layers[1]
+    assert draft.put(("keys", "task"), "N").origin == "user"

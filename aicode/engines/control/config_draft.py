@@ -97,7 +97,7 @@ class ConfigDraft:
 
     def home(self, key: Key) -> Layer:
         """The file that a change of this key goes to."""
-        setter = self.setter(_whole(key) or key)
+        setter = self.setter(key[:2] if key[0] == "agents" else _whole(key) or key)
         layers = [layer for layer in self.layers if layer in (self.target, setter)]
         if key[0] == "checks" and not setter and self.target.origin == "user":  # they are this project's
             layers += [layer for layer in self.layers if layer.origin == "project"]

@@ -90,6 +90,7 @@ class StudioScreen(View):
     async def reload(self, journal: Journal) -> bool:
         """A file that is not being changed here follows the disk."""
         trusted = await config_saving.is_trusted(journal, self.draft)
+        self.editor.take_in()
         stale = [layer for layer in self.draft.layers if self.is_active and not layer.is_changed and layer.is_stale]
         for layer in stale:
             config_saving.catch_up(self.draft, layer)
@@ -99,6 +100,8 @@ class StudioScreen(View):
         return False
 
     def renew(self) -> None:
+        if self not in self.app.screen_stack:  # an errand has outlived it
+            return
         self.form.renew()
         self.sections.refresh()
         self._files.show(about.files_line(self.draft, trusted=self.trusted))
@@ -112,7 +115,7 @@ class StudioScreen(View):
         elif draft.unparsed:
             editor.show(draft.layer_at(draft.unparsed.path))
         else:
-            editor.show(draft.setter(self.form.key) or draft.home(self.form.key))
+            editor.show(draft.home(self.form.key))
             editor.go_to_line(draft.line_of(editor.file, self.form.key) or editor.document.line_count)
         if self.panel is not self.sections:
             self.sections.select(str(self.form.page[0]))
@@ -173,7 +176,7 @@ class StudioScreen(View):
             self.tell(await agent_trial.try_agent(await self.desk.journal(), agent))
         finally:
             self._trial = ""
-            self._explain()
+            self.renew()
 
     def go_to(self, panel: Widget) -> None:
         self._open_section()

@@ -40,18 +40,18 @@ class Source(YamlEditor):
         said = {min(each.line, self.document.line_count): each.problem.split(": ", 1)[-1] for each in found}
         self.show_problems(self._draft.secrets.hide(said))
 
-    def take_in(self) -> bool:
+    def take_in(self) -> None:
         """Give the draft what was typed, if anything."""
         if not self._in_step or self.text == self._in_step[2]:
-            return False
+            return
         if self.file.text != self._typed:  # so that one undo takes back a spell of typing
             self._draft.history.append((self.file, self.file.text))
         self.file.text = self._typed = self._draft.secrets.reveal(self.text)
         self._in_step = self.file, self.file.text, self.text
-        return True
 
     def on_text_area_changed(self) -> None:
-        if self.take_in():
+        self.take_in()
+        if self._draft.is_behind:
             self._review()
 
     @work(exclusive=True)
