@@ -166,7 +166,7 @@ def test_a_change_goes_to_the_file_where_it_has_effect(own, repo):
     draft = ConfigDraft(Checkout.around(repo.root), [])
     draft.detected = [{"run": "make"}, {"run": "lint"}]
     draft.review()
-    keys = [("swarm", "workers"), ("swarm", "first_port"), ("agents", "theirs", "timeout"), ("checks", 1, "timeout")]
+    keys = [("swarm", "workers"), ("settings", "budget"), ("agents", "theirs", "timeout"), ("checks", 1, "timeout")]
     values = ["3", "2000", "5", "5"]
     assert [draft.put(*pair).origin for pair in zip(keys, values, strict=True)] == [
         "project",

@@ -42,7 +42,7 @@ def leaves(value, key=()):
         ("settings:\n  budget:  # none\nswarm: {}\n", "settings.budget", 1, "settings:\n  budget: 1  # none\nswarm: {}\n"),
         ("swarm:\n  workers: 1\n  # deep\n# top\n", "checks", [], "swarm:\n  workers: 1\n  # deep\nchecks: []\n# top\n"),
         ("agents:\n  a: {model: x}  # c\n", "agents.a.command", "b, c", 'agents:\n  a: {model: x, command: "b, c"}  # c\n'),
-        ('{\n "swarm": {\n  "workers": 1 # c\n }\n}', "swarm.first_port", 2000, '{\n "swarm": {\n  "workers": 1, # c\n  first_port: 2000\n }\n}'),
+        ('{\n "settings": {\n  "budget": 1 # c\n }\n}', "settings.token_budget", 2000, '{\n "settings": {\n  "budget": 1, # c\n  token_budget: 2000\n }\n}'),
         ("checks:\n- |\n  a\n  b\n\n# c\n", "checks[0].run", "true", 'checks:\n- "true"\n\n# c\n'),
         ("checks:\n- make  # c\n", "checks[0].cwd", "web", "checks:\n- {run: make, cwd: web}  # c\n"),
         ("checks:\n-\n- run: a\n", "checks[1]", {"run": "b", "cwd": "c"}, "checks:\n-\n- run: a\n- run: b\n  cwd: c\n"),
@@ -63,8 +63,8 @@ def test_setting_a_value(before, key, value, after):
     [
         ("# c\nsettings:\n  offline:\n    enabled: true\n", "settings.offline.enabled", "# c\n"),
         ("settings:  # c\n  budget: 1\n", "settings.budget", "settings:  # c\n"),
-        ("swarm: {workers: 1, first_port: 2000}\n", "swarm.workers", "swarm: {first_port: 2000}\n"),
-        ("swarm: {workers: 1, first_port: 2000}\n", "swarm.first_port", "swarm: {workers: 1}\n"),
+        ("settings: {budget: 1, token_budget: 2000}\n", "settings.budget", "settings: {token_budget: 2000}\n"),
+        ("settings: {budget: 1, token_budget: 2000}\n", "settings.token_budget", "settings: {budget: 1}\n"),
         ("checks:  # c\n  - a\n", "checks[0]", "checks: []  # c\n"),
         (STEPS, "workflows.w[0].agent", STEPS.replace("agent: a  # A\n      ", "")),
         (STEPS, "workflows.w[1]", STEPS.replace("    - {agent: b}  # B\n", "")),
@@ -125,9 +125,12 @@ def test_any_text_is_read_back_as_it_was_given(value):
 @pytest.mark.parametrize(
     ("before", "after"),
     [
-        (b"\xef\xbb\xbfswarm:\r\n  workers: 1\r\n", b"\xef\xbb\xbfswarm:\r\n  workers: 1\r\n  first_port: 2000\r\n"),
-        (b"# a\r\nswarm:\n  workers: 1\n# b\r", b"# a\r\nswarm:\n  workers: 1\n  first_port: 2000\r\n# b\r"),
-        (b"swarm:\n  workers: 1", b"swarm:\n  workers: 1\n  first_port: 2000"),
+        (
+            b"\xef\xbb\xbfsettings:\r\n  budget: 1\r\n",
+            b"\xef\xbb\xbfsettings:\r\n  budget: 1\r\n  token_budget: 2000\r\n",
+        ),
+        (b"# a\r\nsettings:\n  budget: 1\n# b\r", b"# a\r\nsettings:\n  budget: 1\n  token_budget: 2000\r\n# b\r"),
+        (b"settings:\n  budget: 1", b"settings:\n  budget: 1\n  token_budget: 2000"),
     ],
 )
 def test_saving_keeps_line_endings_the_mark_the_mode_and_the_link(tmp_path, before, after):
@@ -137,7 +140,7 @@ def test_saving_keeps_line_endings_the_mark_the_mode_and_the_link(tmp_path, befo
     file = StoredFile(link)
     file.save()
     assert real.read_bytes() == before
-    file.text = editing.put(link, file.text, ("swarm", "first_port"), 2000)
+    file.text = editing.put(link, file.text, ("settings", "token_budget"), 2000)
     file.save()
     assert (real.read_bytes(), real.stat().st_mode & 0o777, link.is_symlink()) == (after, 0o640, True)
     real.write_text("# theirs\n")

@@ -7,7 +7,8 @@ from aicode.config.actions import ACTIONS
 from aicode.config.team import BUILT_IN_ROLES
 from aicode.config.workflows import BUILT_IN
 from aicode.engines.checks.detect import detect
-from aicode.engines.control.roster import Roster
+from aicode.engines.control.roster import Roster, Wish
+from aicode.engines.runs.plan import Stage
 from aicode.engines.workspace.checkout import Checkout
 from aicode.errors import UsageError
 
@@ -41,6 +42,7 @@ def _workflow(name: str, roster: Roster | None) -> dict[str, Any]:
     workflow = BUILT_IN[name].model_dump(exclude_defaults=True)
     if roster:
         with suppress(UsageError):
-            stages = roster.cast(BUILT_IN[name], built_in=True, only=None, offline=False).stages
+            wishes = [Wish(Stage(step.kind, step.agent or "")) for step in BUILT_IN[name].steps]
+            stages = roster.cast(wishes, only=None, offline=BUILT_IN[name].offline).stages
             workflow["steps"] = [{"agent": stage.agent, "task": stage.task} for stage in stages]
     return workflow

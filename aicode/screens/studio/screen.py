@@ -35,7 +35,7 @@ _ROOM_FOR_ALL = 140
 
 
 class StudioScreen(View):
-    AUTO_FOCUS = "#sections"
+    AUTO_FOCUS = ""
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
@@ -74,7 +74,9 @@ class StudioScreen(View):
         self.renew()
         self._arrange(self.sections)
         if self.draft.problems:
-            self.call_after_refresh(self.show_problem, self.draft.problems[0])
+            self.show_problem(self.draft.problems[0])
+        else:
+            self.set_focus(self.sections)
         self.call_after_refresh(self._detect_checks)
 
     def on_unmount(self) -> None:
