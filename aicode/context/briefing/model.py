@@ -26,6 +26,8 @@ class Included(Struct, frozen=True):
     kind: Source
     name: str
     """A path, a memory's id or an entry's name."""
+    gist: str = ""
+    """How a memory begins, since its id tells a reader nothing."""
 
     def __str__(self) -> str:
         return self.name if self.kind in ("project", "code") else f"{self.kind} {self.name}"

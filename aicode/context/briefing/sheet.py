@@ -3,7 +3,7 @@
 import re
 
 from aicode.context.briefing.model import Included, Source
-from aicode.text import plain
+from aicode.text import one_line, plain
 
 BYTES_A_TOKEN = 3
 """Prose has about four. Paths and code have fewer, and a budget should err on the short side."""
@@ -11,6 +11,7 @@ BYTES_A_TOKEN = 3
 _TAGS = (
     "project-file|memory|code-map|specialist|skill|rule"
     "|task|plan|message|work-so-far|diff|checks|findings|failures"  # those of the prompt around a briefing
+    "|team|chat|board|notes|goal|done-before|specialists|agents"
 )
 _TAG = re.compile(rf"<(?=\s*+/?\s*+(?:{_TAGS})(?![\w-]))", re.IGNORECASE)
 _CUT = "\n[… the rest is left out]"
@@ -35,7 +36,7 @@ class Sheet:
             return False
         self.room -= needed
         self._pieces.append(_tagged(tag, _inert(text)))
-        self.included += [Included(kind, name) for name in names]
+        self.included += [Included(kind, name, one_line(text, 100) if kind == "memory" else "") for name in names]
         return True
 
     def add_start(self, tag: str, text: str, kind: Source, name: str, *, sparing: int = 0) -> bool:
