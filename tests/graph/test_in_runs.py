@@ -38,6 +38,7 @@ def test_it_is_of_the_result_whatever_became_of_the_checkout(repo):
 def test_a_short_run_does_not_wait_for_a_first_scan(repo):
     repo.commit({"calc.py": BUGGY} | {f"many/m{number}.py": "" for number in range(3000)})
     repo.script(implement={"write": {"calc.py": FIXED}})
+    repo.configure(briefing={"tokens": 0})  # or its scan might finish first
     result = repo.aicode("run", "fix add", "--yes", *OPTIONS).stdout
     assert "verified" in result and "were not traced: the code graph was not ready" in " ".join(result.split())
 

@@ -12,7 +12,7 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from aicode.context.code.languages import is_unread_source, role_of
+from aicode.context.code.languages import is_unread_source, language_of, role_of
 from aicode.engines.checks.evidence import Evidence, Reach
 from aicode.engines.processes.waiting import in_thread, to_the_end
 from aicode.engines.runs.judge import Judge
@@ -80,6 +80,7 @@ def _not_read(paths: list[str]) -> str:
 
 
 def _change(judge: Judge, commit: str, paths: set[str], patience: _Patience) -> "Change":
+    from aicode.context.briefing.background import is_scanning
     from aicode.context.code.graph import CodeGraph
     from aicode.context.code.query.history import changed_lines
     from aicode.context.code.versions import Version
@@ -96,5 +97,7 @@ def _change(judge: Judge, commit: str, paths: set[str], patience: _Patience) -> 
     blobs = {path: about.rpartition(" ")[2] for about, path in entries}
     version = Version(blobs, export, tuple(f"{folder}/" for folder in workspace.surroundings.nested))
     ranges = dict.fromkeys(paths, ()) | changed_lines(store.patch(judge.base, commit).decode(errors="replace"))
-    with CodeGraph(Path(judge.run.state.root)) as graph:
+    if is_scanning(root := Path(judge.run.state.root)):  # the briefing's scan, which may have all its work ahead
+        patience("Reading", 0, sum(1 for path in blobs if language_of(path)))
+    with CodeGraph(root) as graph:
         return graph.change_at(version, ranges, patience)
