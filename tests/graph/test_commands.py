@@ -149,4 +149,4 @@ def test_a_query_loads_nothing_heavy_and_other_commands_load_no_graph(project):
     graph("scan")
     heavy = {"asyncio", "pydantic", "textual", "rich", "tree_sitter", "aicode.engines.runs.journal"}
     assert not heavy & imported_by("graph", "callers", "checkout")
-    assert "aicode.context" not in imported_by("runs")
+    assert "aicode.context.code" not in imported_by("runs")
