@@ -59,6 +59,9 @@ def _put(text: str, data: dict[str, Any], key: Key, value: Any) -> str:
         return "\n".join([*before.splitlines(), *block(_with(None, key, value)), ""])
     last, depth = spans[-1], len(spans) - 1
     if depth < len(key) and last.kind is not str and (last.entries or not depth or not last.flow):
+        if isinstance(key[depth], int) != (last.kind is list):
+            due = "mapping" if last.kind is list else "list"
+            raise UsageError(f"{dotted(key[:depth])} should be a {due}. Mend that in the YAML first.")
         inherited = dig(data, key[: depth + 1])
         return splicing.insert(text, last, key[depth], _with(inherited, key[depth + 1 :], value))
     return splicing.replace(text, spans[-2], last, _with(dig(data, key[:depth]), key[depth:], value))

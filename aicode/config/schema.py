@@ -95,7 +95,7 @@ class AgentConfig(Section):
 
     @classmethod
     def essentials(cls, value: dict[str, Any]) -> list[str]:
-        kind = value.get("type", "")
+        kind = str(value.get("type"))
         asked = {"cli": ["provider"], "command": ["command"], "acp": ["command"]}
         return ["type", *asked.get(kind, ["endpoint", "model"] if kind in _OWN_SERVERS else ["model"])]
 

@@ -81,7 +81,9 @@ class Shape:
         return spelt
 
     def typed(self, text: str) -> Any:
-        """The number or the boolean, where the text is one and one is due."""
+        """The number, boolean or choice, where the text is one and one is due."""
+        if self.kind == "choice" and text.strip().lower() in self.choices:
+            return text.strip().lower()
         kinds: dict[str, list[Any]] = {"flag": [bool], "number": [int, float]}
         for kind in kinds.get(self.kind, []):
             with suppress(ValidationError):

@@ -149,6 +149,25 @@ def test_every_key_of_the_older_format_is_in_a_form_and_reading_changes_no_byte(
     assert draft.target.encoded() == path.read_bytes()
 
 
+@pytest.mark.parametrize("wrong", ["x", ["x"], [{"x": "y"}], {"x": ["y"]}])
+def test_the_forms_can_show_a_value_of_the_wrong_kind_at_any_setting(tmp_path, wrong):
+    def mistakes(shape):
+        yield wrong
+        for name, field in shape.fields.items():
+            yield from ({name: each} for each in mistakes(field) if not field.no_effect)
+        if shape.kind in ("list", "mapping"):
+            yield from ([each] if shape.kind == "list" else {"a": each} for each in mistakes(shape.item))
+
+    draft, refused = ConfigDraft(None, []), 0
+    for data in list(mistakes(ROOT))[1:]:
+        draft.rewrite(draft.target, inline(data))
+        pages = [(name,) for name in data]
+        for page in pages:
+            pages += [row.key for row in rows_of(draft, page, shape_at(page)) if row.role == "entry" and row.is_set]
+        refused += bool(draft.problems)
+    assert refused > 30
+
+
 def test_a_new_setting_gets_its_row_its_default_and_its_help(monkeypatch):
     monkeypatch.setitem(ROOT.fields, "novel", Shape(Novel))
     [row] = rows_of(ConfigDraft(None, []), ("novel",), shape_at(("novel",)))

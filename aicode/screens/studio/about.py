@@ -6,6 +6,7 @@ from pathlib import Path
 from aicode.config.actions import ACTIONS
 from aicode.config.document import ConfigError, Key, dotted
 from aicode.config.shapes import shape_at
+from aicode.config.spelling import dig
 from aicode.engines.control.config_draft import ConfigDraft
 from aicode.engines.control.config_files import Layer
 from aicode.screens.studio.rows import as_text
@@ -56,7 +57,8 @@ def text(draft: ConfigDraft, key: Key, under_way: str, *, typing: bool) -> list[
     said = [Paragraph(under_way, "", mark("busy"))] * bool(under_way) + [complaint(draft, each) for each in problems]
     if typing and not problems:
         said.append(Paragraph("Valid", "", mark("good")))
-    said += [Paragraph(help_of(key))] * bool(help_of(key))
+    if meaning := draft.secrets.hide(as_text(dig(draft.data, (*key, "description")))) or help_of(key):
+        said.append(Paragraph(meaning))
     return said if typing or len(key) < 2 else [*said, Paragraph(origin_of(draft, key), "$muted")]
 
 

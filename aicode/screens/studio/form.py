@@ -14,7 +14,7 @@ from aicode.widgets.ink import content, fit, flat
 from aicode.widgets.listing import Listing, Sides
 from aicode.widgets.pipeline import Box, Pipeline
 
-_ROOM_FOR_HELP = 50
+_WIDE, _ROOM_FOR_HELP = 80, 38
 
 
 class Form(Vertical):
@@ -78,7 +78,7 @@ class Form(Vertical):
             return [sign, (row.label, "bold" if row.role == "heading" else "$focus")], []
         label = fit([(row.label, "")], min(self._widths[0], width // 2))
         text = [(row.text, "$literal" if row.is_set else "$muted") if row.text else ("–", "$muted")]
-        if width - sum(self._widths) >= _ROOM_FOR_HELP and (said := own_help(row.key)):
+        if width >= _WIDE and width - sum(self._widths) >= _ROOM_FOR_HELP and (said := own_help(row.key)):
             text = [*fit(text, self._widths[1]), (f"   {said}", "italic $muted")]
         return [sign, *label, ("  ", ""), *text], [(f"{row.source} ", "" if row.is_set else "$muted")]
 

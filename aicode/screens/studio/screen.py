@@ -63,9 +63,11 @@ class StudioScreen(View):
         if self.panel is self.editor:
             return {"save": "", "back": "Form", "file": "", "palette": ""}
         row = self.form.list.current if self.panel is self.form else None
-        enter = {"value": "Change", "add": "Add"}.get(row.role, "Open") if row else "Open"
+        enter = {"value": "Change", "entry": "Open"}.get(row.role, "Add") if row else "Open"
         moves = {"test": "", "remove": "Unset" if row and row.shape.owner else "", "move_up": "", "move_down": ""}
-        first = {"save": "", "enter": enter} | ({} if row and row.role == "add" else {"add": ""}) | moves
+        first = {"save": "", "enter": enter} | ({} if enter == "Add" else {"add": ""}) | moves
+        if row and row.role == "heading" and row.shape.kind == "section":
+            del first["enter"]
         return first | {"yaml": "", "back": "Back" if row else "Leave", "search": "Find", "undo": "", "file": ""}
 
     def on_mount(self) -> None:
