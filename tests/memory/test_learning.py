@@ -12,7 +12,9 @@ from aicode.engines.reports.comments import Place, as_message
 from aicode.engines.runs.journal import open_journal
 from aicode.engines.runs.remarks import Remark, remarks_in
 from aicode.engines.workspace.checkout import Checkout
+from tests.http.models import FIX, say, use
 from tests.memory.test_secrets import made_up
+from tests.rig.plain_server import PlainServer, serving
 from tests.support.project import BREAKS_DOUBLE, FIXED
 
 TASK, LATER = "Add shipping costs to the invoice total", "Invoices should include what shipping costs abroad"
@@ -127,3 +129,45 @@ def test_comments_are_read_back_as_they_were_written(path):
         Remark("Whole\n\nfile.", path),
         Remark("Keep it.\nPlease.", path, "x = 1"),
     ]
+
+
+def test_a_team_s_fix_is_told_in_its_words(quick, cli):
+    def to(role, message):
+        return {"say": json.dumps({"action": "message", "to_role": role, "message": message})}
+
+    finish = {"say": json.dumps({"action": "finalize", "final_response": "Done."})}
+    quick.script(
+        project_manager=[to("software_developer", "Go."), finish, to("software_developer", "Mend it."), finish],
+        software_developer=[
+            to("project_manager", "Written.") | {"write": {"broken": "no rate"}},
+            to("project_manager", "Gave it a rate.") | {"write": {"calc.py": FIXED}, "sh": "rm broken"},
+        ],
+    )
+    quick.json("team", TASK, "--yes", "--agent", "writer", code=0)
+    assert only(cli, "mistake")["text"].endswith("The fix: Gave it a rate. (in broken, calc.py)")
+
+
+def test_one_candidate_of_a_race_does_not_fix_another_s_mistake(quick, cli):
+    mend = {"write": {"calc.py": FIXED}, "sh": "rm broken"}
+    lanes = {"a:implement": {"write": {"broken": "never mended"}}, "a:repair": {"write": {"more": ""}}}
+    quick.script(**lanes, **{"b:implement": {"write": {"broken": "soon mended"}}, "b:repair": mend})
+    quick.json("race", TASK, "--yes", "--agents", "writer,writer", "--reviewer", "reviewer", code=0)
+    [lesson] = advice(quick, LATER)
+    assert lesson.startswith("A check broke: tests: soon mended\n")
+
+
+def test_the_setting_turns_learning_off(quick):
+    quick.configure(checks=quick.checks, settings={"enable_context_memory": False})
+    act(taking.apply, quick, quick.run("-w", "quick", code=0))
+    assert not (data_folder() / "memory.db").exists()
+
+
+def test_checks_that_a_model_runs_midway_count_for_the_tree_that_it_leaves(quick, cli):
+    with serving(PlainServer()) as server:
+        server.script(
+            *(use("write", path="broken", content="no rate"), use("check"), say()),
+            *(use("delete", path="broken"), FIX, use("check"), say("Gave it a rate.")),
+        )
+        quick.configure(agents={"m": {"type": "ollama", "model": "coder", "endpoint": server.url}}, checks=quick.checks)
+        quick.run("-w", "quick", "--agent", "m", task=TASK, code=0)
+    assert only(cli, "mistake")["confirmed"] == "checks"

@@ -7,7 +7,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from aicode.config.memory_options import MemoryOptions
 from aicode.engines.agents.interface import Notice
 from aicode.engines.runs.journal import Journal
 from aicode.engines.runs.plan import Plan
@@ -41,17 +40,13 @@ async def learn_fate(journal: Journal, state: State, *, undone: bool = False) ->
 async def prepare(run: Run, after: float = _HEAD_START) -> None:
     """Fetch the model and make vectors while the agents work. Whatever is unfinished at the end is left for later."""
     await asyncio.sleep(after)
-    if (options := _options(run.plan)) and options.model:
+    if (options := run.plan.memory) and options.model:
         from aicode.context.memory.background import catch_up_meanwhile
         from aicode.context.search.models import should_fetch
 
         if should_fetch(options):
             await run.emit(None, Notice(f"Fetching {options.model} for the memory's search. This run does not wait."))
         catch_up_meanwhile(run.state.project, options)
-
-
-def _options(plan: Plan) -> MemoryOptions | None:
-    return getattr(plan, "memory", MemoryOptions())
 
 
 def _fate(state: State) -> str:
@@ -61,7 +56,7 @@ def _fate(state: State) -> str:
 
 
 async def _record(journal: Journal, state: State, plan: Plan, fate: str) -> None:
-    if not _options(plan):
+    if not plan.memory:
         return
     from aicode.context.memory.learned import keep
     from aicode.context.memory.store import open_store

@@ -1,12 +1,14 @@
 """Turns the journal of a run into nodes and edges. The same journal always gives the same ones."""
 
-from collections import defaultdict
 from typing import Any
+
+from msgspec import Struct
 
 from aicode.context.memory.model import BLOCKED, BROKE, TASK, Edge, EdgeType, Node, file_node, id_for, mistake_text
 from aicode.context.memory.redaction import Redactor
+from aicode.engines.agents.replies import last_fit
 from aicode.engines.runs.journal import Journal
-from aicode.engines.runs.mistakes import Line, Mistake, answer_of
+from aicode.engines.runs.mistakes import Mistake, answer_of, mistakes_in
 from aicode.engines.runs.plan import Plan
 from aicode.engines.runs.remarks import COMMENTS_HEADING, remarks_in
 from aicode.engines.runs.state import State, Step
@@ -16,6 +18,12 @@ _MOST_FILES = 50
 _READ = 20_000
 """Of any one text. Far more than is kept, so that a secret is masked before the cut."""
 _FEWEST_WORDS = 3
+
+
+class _TeamTurn(Struct):
+    action: str
+    message: str | None = None
+    final_response: str | None = None
 
 
 class Lessons:
@@ -33,17 +41,13 @@ class Lessons:
         details = {"outcome": state.status, "reason": self._clean(state.reason), "agents": ", ".join(agents)}
         details = {name: value for name, value in (details | {"result": fate}).items() if value}
         self._add("task", state.changed_files, type="task", text=clip(self._task, 2000) or state.id, details=details)
-        lanes = defaultdict(list)
-        for step in self._steps:
-            lanes[getattr(step, "lane", "")].append(step)
-        for lane, steps in lanes.items():
-            line = Line(self._journal, state.store, steps, [check.name for check in self._plan.checks])
-            for mistake in await line.mistakes():
-                await self._add_mistake(mistake, await self._confirmation(mistake, fate, is_result=not lane))
+        for mistake in await mistakes_in(self._journal, state.store, self._steps, self._plan.checks):
+            await self._add_mistake(mistake, await self._confirmation(mistake, fate))
         if state.messages:
             await self._add_preferences()
 
-    async def _confirmation(self, mistake: Mistake, fate: str, *, is_result: bool) -> str:
+    async def _confirmation(self, mistake: Mistake, fate: str) -> str:
+        is_result = not mistake.made.lane  # a lane's work may never have reached the result
         evidence = await self._journal.evidence(self._state.id)
         doubtful = bool(evidence and evidence.weakened and not evidence.accepted_by)  # it may have mended the test
         # A check that broke is a fact. A BLOCK is an opinion, and the user can overrule it by discarding.
@@ -58,6 +62,8 @@ class Lessons:
         if mistake.file in self._state.changed_files and mistake.file not in files:
             files = [str(mistake.file), *files]
         said = "The user mended it by hand." if last.kind == "manual" else (await answer_of(self._journal, last)).text
+        if last.role and (turn := last_fit(said, _TeamTurn)):
+            said = turn.message or turn.final_response or ""
         fix = f"{one_line(self._clean(said), 400)} (in {listed(files) or 'no file'})".lstrip()
         problem = one_line(self._clean(mistake.problem), 400)
         if mistake.subjects:

@@ -1,24 +1,20 @@
-"""Finds, in one line of a run's work, what went wrong and was then put right."""
+"""Finds, in each line of a run's work, what went wrong and was then put right."""
 
-import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
 import msgspec
 
 from aicode.engines.checks.evidence import Finding
-from aicode.engines.checks.model import Result
-from aicode.engines.runs.bench import Reading
+from aicode.engines.checks.model import Check, Result
 from aicode.engines.runs.briefing import Answer
 from aicode.engines.runs.journal import Journal
+from aicode.engines.runs.showings import complaints, passes, results_by_tree
 from aicode.engines.runs.state import Step
 from aicode.engines.workspace.store import Store
 
-_COMPLAINT = re.compile(r"(?:error|exception)\b|\b(?:assert|panic|expected)", re.IGNORECASE)
-_NOISE = re.compile(r"\s*|E\s*(?:\+ +(?:where|and) .*)?|\[…\]")
 _Subject = tuple[str, str]
 """A check, and one of its tests or else nothing."""
 
@@ -36,23 +32,24 @@ class Mistake(NamedTuple):
     """Checks bear the fix out."""
 
 
-class Line:
-    def __init__(self, journal: Journal, store: Store, steps: Sequence[Step], checks: Sequence[str]) -> None:
-        self._journal, self._store = journal, store
-        self._steps = [step for step in steps if step.status in ("done", "failed")]
-        self._edits = [step for step in self._steps if step.edits and step.before != step.after]
-        # A check with another label ran on another tree, such as the one before the change.
-        self._checks = {label: name for name in checks for label in (name, f"{name} (retry)")}
-        self._results: dict[str, list[Result]] = defaultdict(list)
-        """By tree, since a tree that comes back is not checked again."""
+async def mistakes_in(journal: Journal, store: Store, steps: Sequence[Step], checks: Sequence[Check]) -> list[Mistake]:
+    steps = [step for step in steps if step.status in ("done", "failed")]
+    if sum(step.edits for step in steps) < 2 or all(step.ok for step in steps):
+        return []
+    results = await results_by_tree(journal, store, steps, checks)
+    lines: dict[object, list[Step]] = defaultdict(list)
+    for step in steps:
+        lines[step.lane and (step.lane, step.turn)].append(step)  # a lane begins afresh in each turn
+    return [mistake for line in lines.values() for mistake in await _Line(journal, store, line, results).mistakes()]
+
+
+class _Line:
+    def __init__(self, journal: Journal, store: Store, steps: list[Step], results: Mapping[str, list[Result]]) -> None:
+        """`results` are by tree, since none is checked twice, in whichever lane it comes up."""
+        self._journal, self._store, self._steps, self._results = journal, store, steps, results
+        self._edits = [step for step in steps if step.edits and step.before != step.after]
 
     async def mistakes(self) -> list[Mistake]:
-        if len(self._edits) < 2 or all(step.ok for step in self._steps):
-            return []
-        for step in self._steps:
-            if step.kind == "check" and step.status == "done" and step.name in self._checks:
-                result = (await self._journal.result(step, Reading)).result
-                self._results[self._store.tree(step.before)].append(result)
         return [*self._broken_checks(), *await self._blocks()]
 
     def _broken_checks(self) -> list[Mistake]:
@@ -61,18 +58,18 @@ class Line:
         for now, edit in enumerate(self._edits):
             results = self._results[self._store.tree(edit.after)]
             for (check, test), (since, telling) in list(failing.items()):
-                if _passes(results, check, test):
+                if passes(results, check, test):
                     mended[check, since, now].append((test, telling))
                     del failing[check, test]
             for result in results:
                 for test in sorted(result.having("failed")) or [""] * (result.outcome == "failed"):
-                    if not _passes(results, result.name, test):  # or it is flaky
+                    if not passes(results, result.name, test):  # or it is flaky
                         failing.setdefault((result.name, test), (now, result.telling))
         return [
             Mistake(
                 f"{check}/{self._edits[since].id}/{self._edits[now].id}",
                 [test or check for test, _ in tests],
-                _complaints(*tests[0]),
+                complaints(*tests[0]),
                 None,
                 self._edits[since],
                 self._edits[since + 1 : now + 1],
@@ -93,7 +90,7 @@ class Line:
                 fixes = [edit for edit in self._edits if review.id < edit.id < step.id]
                 if earlier and fixes:  # a reviewer who only changes its mind teaches nothing
                     results = self._results[self._store.tree(fixes[-1].after)]
-                    holds = bool(results) and all(_passes(results, result.name, "") for result in results)
+                    holds = bool(results) and all(passes(results, result.name, "") for result in results)
                     found.append(Mistake(f"{review.id}/{text}", [], text, block.file, earlier[-1], fixes, holds))
                     del standing[text]
         return found
@@ -103,28 +100,3 @@ async def answer_of(journal: Journal, step: Step) -> Answer:
     with suppress(msgspec.ValidationError):  # a step by hand has none, and a strategy may give its own shape
         return await journal.result(step, Answer)
     return Answer()
-
-
-def _passes(results: list[Result], check: str, test: str) -> bool:
-    """By the last word on it. A test that was deleted or skipped does not pass."""
-    for result in reversed([result for result in results if result.name == check]):
-        if test in (result.tests or {}):
-            return test in result.having("passed")
-        if "::" not in test and (result.whole or result.outcome == "passed"):  # the check, or a file that did not load
-            return result.outcome == "passed"
-    return False
-
-
-def _complaints(test: str, telling: str) -> str:
-    """From the test's own part of the output. In whole lines, so that no secret is cut in two before it is masked."""
-    lines = [line for line in telling.split("\n") if not _NOISE.fullmatch(line)]
-    name = re.compile(rf"(?<!\w){re.escape(re.split('::| › ', test)[-1])}(?!\w)")
-    start = next((number for number, line in enumerate(lines) if test and name.search(line)), 0)
-    own = lines[start:]
-    marked = takewhile(_is_marked, dropwhile(lambda line: not _is_marked(line), own))
-    chosen = [line[1:] for line in marked] or list(filter(_COMPLAINT.search, own))
-    return "\n".join(dict.fromkeys(line.strip() for line in chosen[:3] or lines[-3:]))
-
-
-def _is_marked(line: str) -> bool:
-    return line.startswith("E  ")  # as pytest marks an error

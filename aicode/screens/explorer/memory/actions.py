@@ -44,14 +44,15 @@ class MemoryActions:
         link = view.edges.current if view.panel is view.edges else None
         node = link.node if link else view.node
         assert node
-        if node.type == "file":
-            if not (view.desk.checkout.root / node.text).exists():
-                return view.tell(f"{node.text} is not among your files now.", severity="warning")
+        if node.type != "file":
+            if link:
+                view.behind, view.ahead = [*view.behind, node], []
+            view.go_to(view.edges)
+        elif (view.desk.checkout.root / node.text).exists():
             self.to_code()
-            return view.show_file(node.text)
-        if link:
-            view.behind, view.ahead = [*view.behind, node], []
-        return view.go_to(view.edges)
+            view.show_file(node.text)
+        else:
+            view.tell(f"{node.text} is not among your files now.", severity="warning")
 
     @offer("back")
     def back_out(self) -> None:

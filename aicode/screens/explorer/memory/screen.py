@@ -28,7 +28,7 @@ _MOST_EDGES = 500
 class MemoryScreen(View):
     AUTO_FOCUS = "#entries"
 
-    def __init__(self, desk: Desk, show_file: Callable[[str], None]) -> None:
+    def __init__(self, desk: Desk, show_file: Callable[[str], object]) -> None:
         """`show_file` takes a path into the code graph."""
         super().__init__(desk)
         self.show_file, self.finder = show_file, MemoryFinder(self.memory)
