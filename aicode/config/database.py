@@ -36,6 +36,8 @@ class Database:
     async def open(cls, path: Path, migrations: Sequence[str], patience: float) -> AsyncIterator[Self]:
         with suppress(FileExistsError):  # closing a descriptor of a database in use would drop this process's locks
             os.close(os.open(path, os.O_CREAT | os.O_EXCL, 0o600))
+        if not (path.is_file() and os.access(path, os.R_OK)):
+            raise DatabaseError(f"Cannot use {path}: it is not a file that you can read. Move it aside.")
         async with aiosqlite.connect(path, isolation_level=None, timeout=min(patience, 0.2)) as connection:
             database = cls(connection, path, patience)
             await database._migrate(migrations)

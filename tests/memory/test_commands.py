@@ -165,6 +165,9 @@ def test_bad_input_is_refused_with_its_cause(cli, tmp_path):
     assert "itself" in cli.refusal("link", one := cli.add("x"), one)
     (data_folder() / "memory.db").write_text("not a database" * 100)
     assert "damaged" in cli.refusal("stats")
+    (data_folder() / "memory.db").unlink()
+    (data_folder() / "memory.db").mkdir()
+    assert "Cannot use" in cli.refusal("stats")
 
 
 def test_locate_by_meaning_falls_back_to_keywords_and_says_so(cli, repo):

@@ -49,8 +49,8 @@ def only(cli, kind):
 def test_a_broken_check_that_was_fixed_is_advice_for_a_related_task(quick, cli):
     key, token = made_up(32), f"ghp_{made_up(36)}"
     quick.script(
-        implement={"write": {"broken": f"ValueError: no rate for {key}", "rates.py": "RATE = None\n"}},
-        repair={"write": {"rates.py": f"RATE = 1  # {token}\n"}, "sh": "rm broken", "say": f"Gave it a rate. {token}"},
+        implement={"write": {"broken": f"ValueError: no rate for {key}", "rates.py": f"RATE = None  # {token}\n"}},
+        repair={"write": {"rates.py": "RATE = 1\n"}, "sh": "rm broken", "say": f"Gave it a rate. {token}"},
     )
     run = quick.run(task=TASK, code=0)
     lesson = (
@@ -171,3 +171,13 @@ def test_checks_that_a_model_runs_midway_count_for_the_tree_that_it_leaves(quick
         quick.configure(agents={"m": {"type": "ollama", "model": "coder", "endpoint": server.url}}, checks=quick.checks)
         quick.run("-w", "quick", "--agent", "m", task=TASK, code=0)
     assert only(cli, "mistake")["confirmed"] == "checks"
+
+
+def test_a_mistake_reaches_the_prompt_of_a_related_task_only(quick):
+    mend = {"write": {"calc.py": FIXED}, "sh": "rm broken", "say": "Gave it a rate."}
+    quick.script(implement={"write": {"broken": "no rate"}}, repair=mend)
+    quick.run("-w", "quick", task=TASK, code=0)
+    quick.script(implement={"write": {"calc.py": FIXED}})
+    for task in (LATER, "Rename the logo file"):
+        quick.run("-w", "quick", task=task, code=0)
+    assert ["Gave it a rate." in call["prompt"] for call in quick.calls("implement")] == [False, True, False]

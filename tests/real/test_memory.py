@@ -1,10 +1,10 @@
 """Search by meaning, with the real model, which a hub on loopback serves."""
 
-import asyncio
 import hashlib
 import json
 import os
 import threading
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -16,11 +16,8 @@ from aicode.config.paths import cache_folder
 from aicode.context.memory.memory import MemoryOptions, open_memory
 from aicode.context.memory.model import Filter, Node
 from aicode.context.search.models import needs_fetching
-from aicode.engines.runs import learning
-from aicode.engines.runs.journal import open_journal
-from aicode.engines.runs.run import Run
-from aicode.engines.workspace.checkout import Checkout
 from benchmarks.memory_recall import MODEL, advice_figures
+from tests.support.project import FIX, wait_until
 
 LOCAL = MemoryOptions(model=str(MODEL))
 RETRIES, PARAPHRASE = "Failed card payments are retried with an idempotency key", "charge again after a timeout"
@@ -39,7 +36,10 @@ class _Hub(BaseHTTPRequestHandler):
         return data
 
     def do_GET(self):
-        self.wfile.write(self.do_HEAD())
+        data = self.do_HEAD()
+        self.server.flowing.wait()
+        with suppress(ConnectionError):
+            self.wfile.write(data)
 
     def log_message(self, *_):
         pass
@@ -48,11 +48,13 @@ class _Hub(BaseHTTPRequestHandler):
 @pytest.fixture
 def hub(monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), _Hub) as server:
-        server.requests, server.is_up = [], True
+        server.requests, server.is_up, server.flowing = [], True, threading.Event()
+        server.flowing.set()
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.delenv("HF_HUB_OFFLINE", raising=False)
         yield server
+        server.flowing.set()
         server.shutdown()
 
 
@@ -88,24 +90,32 @@ def test_with_no_hub_search_is_by_keyword_and_does_not_keep_trying(repo, hub):
     assert repo.json("memory", "search", PARAPHRASE)[0]["text"] == RETRIES
 
 
-async def test_a_run_fetches_the_model_on_the_side_and_its_mistake_is_found_in_other_words(quick, hub):
+def test_a_run_fetches_the_model_on_the_side_and_its_mistake_reaches_a_task_in_other_words(quick, hub):
     quick.script(
-        implement={"write": {"broken": "AssertionError: charged twice"}},
+        implement={"write": {"broken": "AssertionError: charged twice"}, "gate": "working"},
         repair={"sh": "rm broken; echo >> calc.py", "say": "Each charge now sends an idempotency key."},
     )
-    run_id = quick.run(task="Retry failed payment requests", code=0)["id"]
-    async with open_journal() as journal:
-        run = Run(journal, await journal.state(run_id), await journal.plan(run_id), [])
-        await learning.prepare(run, after=0)
-        for thread in threading.enumerate():
-            if thread.name == "memory":
-                await asyncio.to_thread(thread.join)
-    assert not needs_fetching(DEFAULT_MODEL)
-    async with open_memory(Checkout.around(quick.root).project, quick.root) as memory:
-        assert await vectors_in(memory) == (await memory.stats()).nodes
-        [hit] = await memory.advice("Bill the card again when the gateway times out")
-        assert (hit.node.type, hit.found_by) == ("mistake", ("semantic",))
-        assert await memory.advice("Fix the failing test") == await memory.advice("Add a favicon") == []
+    quick.start(task="Retry failed payment requests")
+    wait_until(lambda: not needs_fetching(DEFAULT_MODEL))
+    quick.open("working")
+    quick.aicode("attach", "last")
+    quick.script(implement=FIX)
+    for task in ("Bill the card again when the gateway times out", "Fix the failing test", "Add a favicon"):
+        quick.run("-w", "quick", task=task, code=0)
+    assert ["idempotency key" in call["prompt"] for call in quick.calls("implement")] == [False, True, False, False]
+
+
+def test_a_run_ends_without_waiting_for_a_stalled_download(quick, hub):
+    hub.flowing.clear()
+    quick.script(implement=FIX | {"gate": "working"})
+    quick.start("-w", "quick")
+    wait_until(lambda: len(hub.requests) > 1)
+    quick.open("working")
+    quick.aicode("attach", "last")
+    wait_until(lambda: not quick.processes())
+    assert needs_fetching(DEFAULT_MODEL)
+    hub.flowing.set()
+    assert quick.json("memory", "index")["nodes"] == 2
 
 
 async def vectors_in(memory):

@@ -33,13 +33,13 @@ async def learn(run: Run) -> None:
 
 async def learn_fate(journal: Journal, state: State, *, undone: bool = False) -> None:
     """After the user has taken a result, or let it go. That is done by now, and must not be reported as failed."""
-    with suppress(AicodeError, OSError):
+    with suppress(Exception):
         await _record(journal, state, await journal.plan(state.id), _fate(state) or "undone" * undone)
 
 
-async def prepare(run: Run, after: float = _HEAD_START) -> None:
+async def prepare(run: Run) -> None:
     """Fetch the model and make vectors while the agents work. Whatever is unfinished at the end is left for later."""
-    await asyncio.sleep(after)
+    await asyncio.sleep(_HEAD_START)
     if (options := run.plan.memory) and options.model:
         from aicode.context.memory.background import catch_up_meanwhile
         from aicode.context.search.models import should_fetch
