@@ -20,12 +20,15 @@ class RoleConfig(Section):
     agent: Text | None = None
     """Who plays it. With none, an installed agent is chosen."""
     title: Text | None = None
+    """What the chat calls it."""
     responsibilities: Text | None = None
+    """What it is told to do."""
     edits: bool | None = None
     """Whether it may change files. Of the built-in roles, the developer, QA and DevOps may."""
     fallback: Text | None = None
     """The agent to use when `agent` is not available or fails."""
     enabled: bool = True
+    """Switch it off to leave a built-in role out."""
 
     @classmethod
     def long_form(cls, value: Any) -> Any:
