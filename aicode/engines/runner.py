@@ -7,14 +7,16 @@ import socket
 import time
 import traceback
 from contextlib import AsyncExitStack, suppress
+from importlib import import_module
 
 import msgspec
 
+from aicode.context.briefing import background
 from aicode.engines import strategies
 from aicode.engines.checks.evidence import Evidence
 from aicode.engines.processes import tree
 from aicode.engines.processes.waiting import in_thread, to_the_end
-from aicode.engines.runs import grounding, inbox, learning, opening
+from aicode.engines.runs import inbox, learning, opening
 from aicode.engines.runs.journal import Journal, open_journal
 from aicode.engines.runs.judge import Judge
 from aicode.engines.runs.plan import Plan
@@ -25,6 +27,7 @@ from aicode.errors import AicodeError, explain
 from aicode.text import listed
 
 _DATABASE_PATIENCE = 300
+_NEARLY_ALWAYS_NEEDED = ("aicode.engines.strategies.workflow", "aicode.context.briefing.briefing")
 
 
 async def serve(run_id: str) -> None:
@@ -90,8 +93,6 @@ async def _take_turn(run: Run) -> None:
     await run.journal.save(state)
     await run.journal.forget_evidence(state.id)
     run.shared.hooks.fire("run_start")
-    if not run.steps:
-        grounding.begin(run)  # while the workspace is made
     await opening.open_workspace(run)
     await opening.reopen_last_step(run)
     run.start_turn()
@@ -164,6 +165,8 @@ async def _finish(run: Run, status: Status, reason: str) -> None:
 
 
 def main() -> None:
+    for name in _NEARLY_ALWAYS_NEEDED:  # while the front end is still planning
+        import_module(name)
     with socket.socket(fileno=os.dup(0)) as channel:
         message, locks, _, _ = socket.recv_fds(channel, 64, 1)
     if not locks:  # it was started ahead of need, and the need never came
@@ -175,6 +178,7 @@ def main() -> None:
         asyncio.run(serve(run_id))
     except AicodeError as error:
         raise SystemExit(str(error)) from None
+    background.stop()
     os._exit(0)  # followers are waiting for the lock, and need not wait for the interpreter to tidy up
 
 

@@ -6,10 +6,13 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from contextlib import suppress
 from pathlib import Path
 
 _NICENESS = 10
+_HEAD_START = 1
+"""Seconds in which the agent, which is starting too, has the machine to itself."""
 _scans: dict[Path, subprocess.Popen[bytes]] = {}
 
 
@@ -43,6 +46,7 @@ def _end_with_input() -> None:
 def _main() -> None:
     threading.Thread(target=_end_with_input, daemon=True).start()
     os.nice(_NICENESS)
+    time.sleep(_HEAD_START)
     from aicode.context.code.graph import CodeGraph
 
     with CodeGraph(Path(sys.argv[1])) as graph:

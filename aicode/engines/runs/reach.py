@@ -7,11 +7,12 @@ import asyncio
 import os
 import threading
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from aicode.context.briefing import background
 from aicode.context.code.languages import is_unread_source, language_of, role_of
 from aicode.engines.checks.evidence import Evidence, Reach
 from aicode.engines.processes.waiting import in_thread, to_the_end
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from aicode.context.code.query.reach import Change
 
 _SECONDS_A_FILE = 0.002
+_WORTH_WAITING = 2
 _NOT_READY = "the code graph was not ready, and `aicode graph scan` builds it"
 
 
@@ -47,6 +49,12 @@ class _Patience:
         self._seconds, self._deadline = seconds, time.monotonic() + seconds
         self.ended = threading.Event()
 
+    def outwait(self, is_scanning: Callable[[], bool]) -> None:
+        """The briefing's scan holds the graph until it is done."""
+        while is_scanning():
+            if self.ended.wait(0.02) or time.monotonic() > self._deadline or self._seconds < _WORTH_WAITING:
+                raise AicodeError(_NOT_READY)
+
     def __call__(self, stage: str, done: int, total: int) -> None:
         is_too_long = total * _SECONDS_A_FILE > self._seconds and stage == "Reading"
         is_locked_out = stage.startswith("Waiting") and time.monotonic() > self._deadline
@@ -60,6 +68,7 @@ def _trace(judge: Judge, commit: str, patience: _Patience) -> Reach | None:
         unread = list(filter(is_unread_source, paths))
         if not any(role_of(path) == "code" for path in paths):
             return Reach(missing=_not_read(unread)) if unread else None
+        patience.outwait(lambda: background.is_scanning(Path(judge.run.state.root)))
         change = _change(judge, commit, set(paths), patience)
     except Exception as error:  # it is advice, and must never cost a result
         return Reach(missing=explain(error))

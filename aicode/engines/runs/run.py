@@ -49,7 +49,8 @@ class Shared:
         self.main = main
         self.log = Log(main.journal, main.state.id)
         self.hooks = Hooks(main.plan, main.state, self.log, main.journal.secrets)
-        self.briefings: dict[str, asyncio.Task[Briefing]] = {}
+        self.briefings: dict[str, Briefing] = {}
+        """By topic."""
         self.locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self.waits: dict[str, Wait] = {}
         """By lane."""
