@@ -10,8 +10,7 @@ MISTAKE = "Totals were [bold]rounded[/] twice"
 
 
 @pytest.fixture
-async def memory(quick, monkeypatch):
-    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+async def memory(quick):
     quick.write(SHOP)
     async with open_memory(Checkout.around(quick.root).project, quick.root) as memory:
         mistake = await memory.add(MISTAKE, "mistake")

@@ -8,11 +8,6 @@ from aicode.context.memory.memory import open_memory
 from aicode.errors import AicodeError
 
 
-@pytest.fixture(autouse=True)
-def no_hub(home, monkeypatch):
-    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
-
-
 @pytest.fixture
 async def memory(tmp_path):
     async with open_memory("one", tmp_path) as memory:

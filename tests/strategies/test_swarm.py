@@ -135,3 +135,10 @@ def test_a_plan_reads_the_same_however_it_is_saved():
 def test_a_plan_that_cannot_be_carried_out_is_refused(tasks, complaint):
     with pytest.raises(UsageError, match=complaint):
         parse_plan(Path("plan"), json.dumps({"tasks": tasks}))
+
+
+def test_what_a_task_broke_and_mended_is_remembered(quick):
+    breaking = {"write": {"a.txt": "", "broken": "KeyError: currency"}}
+    quick.script(plan=plan(task("a")), implement=breaking, repair={"sh": "rm broken", "say": "Default to euros."})
+    swarm(quick, code=0)
+    assert "Default to euros." in quick.json("run", "a KeyError for the currency", "--dry-run")["prompt"]

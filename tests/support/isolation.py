@@ -42,6 +42,7 @@ def isolated(folder, system_bin):
         "XDG_CACHE_HOME": home / "cache",
         "OLLAMA_HOST": NOWHERE,
         "HF_ENDPOINT": NOWHERE,
+        "HF_HUB_OFFLINE": "1",
         "GIT_CONFIG_NOSYSTEM": "1",
         "GIT_CEILING_DIRECTORIES": folder,
     } | {name: value for name, value in os.environ.items() if name.startswith("PYTEST_")}

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from aicode.config.memory_options import MemoryOptions as MemoryOptions
-from aicode.config.paths import PROJECT_FOLDER, user_config_folder
+from aicode.config.paths import PROJECT_FOLDER, config_in, user_config_folder
 from aicode.engines.workspace.checkout import Checkout
 
 
@@ -13,7 +13,7 @@ async def memory_options(
     checkout: Checkout | None, extra: Sequence[Path], warn: Callable[[str], None]
 ) -> MemoryOptions:
     """A repository's own config counts once the user has trusted it."""
-    own, theirs = _config_in(user_config_folder()), _config_in(checkout.root / PROJECT_FOLDER) if checkout else []
+    own, theirs = config_in(user_config_folder()), config_in(checkout.root / PROJECT_FOLDER) if checkout else []
     if not (extra or any(map(_is_relevant, own + theirs))):
         return MemoryOptions()
     from aicode.config.layers import Layers
@@ -23,10 +23,6 @@ async def memory_options(
         warn("This project's own config is left out, as it is not trusted yet. To trust it: aicode trust")
     config = Layers([*own, *theirs, *extra]).config
     return config.memory.options(checkout.root if checkout else Path.cwd(), offline=config.settings.offline.enabled)
-
-
-def _config_in(folder: Path) -> list[Path]:
-    return [path for path in (folder / "config.yaml", folder / "config.yml") if path.is_file()][:1]
 
 
 def _is_relevant(file: Path) -> bool:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from aicode.config import templates
 from aicode.config.layers import Layers
-from aicode.config.paths import PROJECT_FOLDER, user_config_folder
+from aicode.config.paths import PROJECT_FOLDER, config_in, user_config_folder
 from aicode.config.workflows import BUILT_IN
 from aicode.context.library.places import supplied_files
 from aicode.engines.agents.catalog import CLIS
@@ -30,7 +30,7 @@ class Supplied:
     def __init__(self, checkout: Checkout, extra: Sequence[Path] = ()) -> None:
         root, folder = checkout.root, checkout.root / PROJECT_FOLDER
         named = {path.resolve() for path in extra}
-        self.config = [path for path in _config_in(folder) if path.resolve() not in named]
+        self.config = [path for path in config_in(folder) if path.resolve() not in named]
         self.settings = [*self.config, *sorted(folder.glob("prompts/*.[mM][dD]"))]
         paths = {path for cli in CLIS.values() for path in cli.settings_paths}
         places = sorted({root / start / path for path in paths for start in ("", checkout.folder)})
@@ -59,7 +59,7 @@ class Project:
     ) -> None:
         """With no `supplied`, nothing of the repository's own has any effect."""
         self.checkout, self._supplied = checkout, supplied
-        self.layers = Layers([*_config_in(user_config_folder()), *(supplied.config if supplied else []), *extra])
+        self.layers = Layers([*config_in(user_config_folder()), *(supplied.config if supplied else []), *extra])
         self.config = self.layers.config
         self.roster = Roster(self.layers, checkout.root if checkout else Path.cwd(), offline=offline)
         self.workflows = BUILT_IN | self.config.workflows
@@ -91,10 +91,6 @@ class Project:
         else:
             checks = detect(self.checkout.root, self.checkout.files())
         return [recognise(check, self.checkout.root) for check in _named(checks)]
-
-
-def _config_in(folder: Path) -> list[Path]:
-    return [path for path in (folder / "config.yaml", folder / "config.yml") if path.exists()][:1]
 
 
 def _named(checks: list[Check]) -> list[Check]:

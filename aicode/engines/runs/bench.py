@@ -24,6 +24,7 @@ _CODE = (".py", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".go", ".rs", ".ja
 
 class Reading(Struct, frozen=True):
     result: Result
+    commit: str
     created: list[str] = []
     """Untracked files that the check left."""
     rewritten: list[str] = []
@@ -94,7 +95,7 @@ async def _read(run: Run, step: Step, check: Check, commit: str, focus: Focus | 
         before = _stamps(workspace.root, fresh)
         result = await stream(run, step, check, focus)
         rewritten = [path for path, stamp in _stamps(workspace.root, fresh).items() if stamp != before.get(path)]
-    return Reading(result, loan.written.untracked[:1000], rewritten)
+    return Reading(result, commit, loan.written.untracked[:1000], rewritten)
 
 
 def _stamps(root: Path, paths: list[str]) -> dict[str, int]:

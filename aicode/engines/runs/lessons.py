@@ -41,7 +41,7 @@ class Lessons:
         details = {"outcome": state.status, "reason": self._clean(state.reason), "agents": ", ".join(agents)}
         details = {name: value for name, value in (details | {"result": fate}).items() if value}
         self._add("task", state.changed_files, type="task", text=clip(self._task, 2000) or state.id, details=details)
-        for mistake in await mistakes_in(self._journal, state.store, self._steps, self._plan.checks):
+        for mistake in await mistakes_in(self._journal, state.store, self._steps):
             await self._add_mistake(mistake, await self._confirmation(mistake, fate))
         if state.messages:
             await self._add_preferences()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import msgspec
 
 from aicode.engines.checks.evidence import Finding
-from aicode.engines.checks.model import Check, Result
+from aicode.engines.checks.model import Result
 from aicode.engines.runs.briefing import Answer
 from aicode.engines.runs.journal import Journal
 from aicode.engines.runs.showings import complaints, passes, results_by_tree
@@ -32,11 +32,11 @@ class Mistake(NamedTuple):
     """Checks bear the fix out."""
 
 
-async def mistakes_in(journal: Journal, store: Store, steps: Sequence[Step], checks: Sequence[Check]) -> list[Mistake]:
+async def mistakes_in(journal: Journal, store: Store, steps: Sequence[Step]) -> list[Mistake]:
     steps = [step for step in steps if step.status in ("done", "failed")]
     if sum(step.edits for step in steps) < 2 or all(step.ok for step in steps):
         return []
-    results = await results_by_tree(journal, store, steps, checks)
+    results = await results_by_tree(journal, store, steps)
     lines: dict[object, list[Step]] = defaultdict(list)
     for step in steps:
         lines[step.lane and (step.lane, step.turn)].append(step)  # a lane begins afresh in each turn

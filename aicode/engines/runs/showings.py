@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import dropwhile, takewhile
 
-from aicode.engines.checks.model import Check, Result
+from aicode.engines.checks.model import Result
 from aicode.engines.runs.bench import Reading
 from aicode.engines.runs.journal import Journal
 from aicode.engines.runs.state import Step
@@ -15,29 +15,13 @@ _COMPLAINT = re.compile(r"(?:error|exception)\b|\b(?:assert|panic|expected)", re
 _NOISE = re.compile(r"\s*|E\s*(?:\+ +(?:where|and) .*)?|\[…\]|The command exited with code \d+\.")
 
 
-async def results_by_tree(
-    journal: Journal, store: Store, steps: Sequence[Step], checks: Sequence[Check]
-) -> dict[str, list[Result]]:
-    """A check's step knows only where its line stood, which is not always the tree that it ran on."""
-    names = {check.name for check in checks}
+async def results_by_tree(journal: Journal, store: Store, steps: Sequence[Step]) -> dict[str, list[Result]]:
     found: dict[str, list[Result]] = defaultdict(list)
-    midway: dict[tuple[str, str], Result] = {}
     for step in steps:
-        # One with another label ran on another tree, such as the one before the change.
-        if step.kind == "check" and step.status == "done" and step.name.removesuffix(" (retry)") in names:
-            result, tree = (await journal.result(step, Reading)).result, store.tree(step.before)
-            if edit := next((edit for edit in steps if _is_during(step, edit)), None):
-                midway[store.tree(edit.after), result.name] = result  # the agent itself asked for it
-            elif step.name not in names or not any(each.whole for each in found[tree] if each.name == result.name):
-                found[tree].append(result)  # a second whole one is the trial of a branch
-    for (tree, name), result in midway.items():
-        if all(each.name != name for each in found[tree]):  # so the agent's last was on the tree that it left
-            found[tree].append(result)
+        if step.kind == "check" and step.status == "done":
+            reading = await journal.result(step, Reading)
+            found[store.tree(reading.commit)].append(reading.result)
     return found
-
-
-def _is_during(check: Step, edit: Step) -> bool:
-    return edit.edits and edit.lane == check.lane and edit.id < check.id and check.started < (edit.ended or 0)
 
 
 def passes(results: list[Result], check: str, test: str) -> bool:
