@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -29,6 +29,8 @@ _ONLY_FOR = {
     "approve": ["swarm"],
     "route_only": ["ask"],
 }
+Argument = Annotated[str, Field(pattern=r"^[^\x00]*$", max_length=100_000)]
+"""What a program can be given."""
 
 
 class NotTrusted(UsageError):
@@ -54,7 +56,7 @@ class RunRequest(_Strict):
     """Only a workflow that begins with a review can do without."""
     strategy: Literal["workflow", "team", "race", "swarm", "ask"] = "workflow"
     workflow: str = "default"
-    base: str | None = None
+    base: Argument | None = None
     """With review-only: review everything since this revision."""
     agent: str | None = None
     """The one agent for every step."""
@@ -76,9 +78,9 @@ class RunRequest(_Strict):
     """A swarm shows its plan, and waits for a yes."""
     route_only: bool = False
     """With ask: say who would take it, and stop."""
-    checks: list[str] = Field([], max_length=100)
+    checks: list[Argument] = Field([], max_length=100)
     """Shell commands to judge by, in place of the project's."""
-    allow: list[str] = Field([], max_length=100)
+    allow: list[Argument] = Field([], max_length=100)
     """More commands that editing agents may run."""
     max_iterations: int | None = Field(None, ge=0, le=100)
     """Rounds of repair."""
