@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from aicode.engines.checks.evidence import Review
 from aicode.engines.reports.lines import STATUS_TONES, Line, Tone
 from aicode.engines.runs.journal import Journal
 from aicode.engines.runs.scenes import Board, Candidate, Route, Standings
@@ -44,12 +45,16 @@ def lane_status(lane: Lane, state: State) -> str:
     return "stopped" if lane.is_busy and state.status not in LIVE else lane.status
 
 
+def lane_tone(lane: Lane, state: State) -> Tone:
+    verdict = STATUS_TONES.get(lane.reason.partition(":")[0]) if lane.status == "done" else None
+    return verdict or _LANE_TONES.get(lane_status(lane, state), "info")
+
+
 def lane_line(name: str, state: State) -> Line:
     lane = state.lanes[name]
     status, role = lane_status(lane, state), lane.role and f"{lane.role.replace('_', ' ')}, "
     said = lane.reason if status == "done" and lane.reason else f"{status}{lane.reason and f': {lane.reason}'}"
-    tone = STATUS_TONES.get(said.partition(":")[0]) if status == "done" else None
-    return Line(tone or _LANE_TONES.get(status, "info"), f"{name} ({role}{lane.agent}): {said}")
+    return Line(lane_tone(lane, state), f"{name} ({role}{lane.agent}): {said}")
 
 
 def scene_lines(state: State, scene: Scene) -> Iterator[Line]:
@@ -73,6 +78,12 @@ def describe(candidate: Candidate) -> str:
     if marks:
         parts.append(f"passes {marks.count('passed')} of the others' {counted(len(marks), 'new test')}")
     if review := candidate.review:
-        found = [f"{len(review.having(kind))} {kind}" for kind in ("BLOCK", "FIX") if review.having(kind)]
-        parts.append("not reviewed" if review.missing else f"review: {', '.join(found) or 'approved'}")
+        parts.append(f"{'' if review.missing else 'review: '}{review_line(review).text}")
     return "; ".join([*parts, counted(candidate.lines, "line")])
+
+
+def review_line(review: Review) -> Line:
+    found = [f"{len(review.having(kind))} {kind}" for kind in ("BLOCK", "FIX") if review.having(kind)]
+    if review.missing:
+        return Line("doubt", "not reviewed")
+    return Line("bad" if review.having("BLOCK") else "doubt" if found else "good", ", ".join(found) or "approved")

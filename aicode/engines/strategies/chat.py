@@ -138,6 +138,12 @@ class Chat:
             self._cards[name] = step, card
 
 
+def mentioned(text: str, roles: Mapping[str, Role]) -> str | None:
+    """The role that a user's message begins with."""
+    mention = re.match(r"\s*@([\w-]+)", text)
+    return role_called(mention[1], roles) if mention else None
+
+
 def role_called(word: str, roles: Mapping[str, Role]) -> str | None:
     """By its name or title, or else the start of any word of those, so that `qa` finds qa_engineer."""
     wanted = _plain(word)

@@ -1,7 +1,5 @@
 """A team: roles that address one another in turns, until the lead finishes with the checks passing."""
 
-import re
-
 from aicode.engines.checks.evidence import Evidence
 from aicode.engines.runs import agents, inbox
 from aicode.engines.runs.briefing import Answer, Cue, last_in_conversation
@@ -12,7 +10,7 @@ from aicode.engines.runs.run import Run
 from aicode.engines.runs.state import Question, Step
 from aicode.engines.runs.verifier import Verifier
 from aicode.engines.strategies import workflow
-from aicode.engines.strategies.chat import AICODE, TURN, USER, Chat, Move, role_called
+from aicode.engines.strategies.chat import AICODE, TURN, USER, Chat, Move, mentioned
 from aicode.text import counted, one_line
 
 
@@ -68,8 +66,7 @@ class _Meeting:
         """The user's messages that have not reached the role they are for."""
         found = {}
         for number, text in enumerate(self._run.state.messages):
-            mention = re.match(r"\s*@([\w-]+)", text)
-            named = role_called(mention[1], self._team.roles) if mention else None
+            named = mentioned(text, self._team.roles)
             if number >= self._heard[role := self._askers.get(number) or named or self._team.lead]:
                 found[number] = role
         return found

@@ -1,0 +1,106 @@
+"""What the three screens share: one run kept up to date, its banner, and every action on it."""
+
+import time
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from textual.timer import Timer
+
+from aicode.engines.control.board import Dossier, read_dossier
+from aicode.engines.control.watching import look
+from aicode.engines.reports.excerpts import latest_event
+from aicode.engines.reports.scenes import Scene, scene_of
+from aicode.engines.runs.journal import Journal
+from aicode.engines.runs.state import LIVE, State, Step
+from aicode.screens.desk import Desk
+from aicode.screens.run_view import RunView, banner
+from aicode.screens.scenes.pausing import Pausing
+from aicode.screens.steering import Steering
+from aicode.screens.taking import Taking
+from aicode.widgets.note import Note
+from aicode.widgets.offers import offer
+
+_PACE_SECONDS = 0.125
+"""Many agents write all the time, and the keys must have their turn."""
+
+
+class SceneScreen(RunView):
+    CSS_PATH = Path(__file__).with_name("screens.tcss")
+
+    def __init__(self, desk: Desk, state: State) -> None:
+        super().__init__(desk)
+        self._run, self.scene, self.banner = Dossier(state), Scene(), Note(id="banner")
+        self.latest = 0
+        """The last event that `run` is known to cover."""
+        self._read_at, self._touched = 0.0, False
+        self._put_off: Timer | None = None
+
+    async def show(self, journal: Journal) -> None:
+        raise NotImplementedError
+
+    @property
+    def run(self) -> Dossier:
+        return self._run
+
+    @property
+    def reviewed_step(self) -> Step | None:
+        """The one whose diff the review opens at, if not the whole change."""
+        return None
+
+    def helpers(self) -> Iterable[object]:
+        return [Pausing(self), Steering(self), Taking(self), *super().helpers()]
+
+    def hints(self) -> Mapping[str, str]:
+        state, moves = self._run.state, self.run_hints()
+        first = {"review": ""} if "diff" in moves else {}
+        return first | ({"pause": "Go on" if state.paused else "Pause"} | moves) | {"prompt": "", "back": ""}
+
+    def stir(self) -> None:
+        self._touched = True
+        super().stir()
+
+    async def reload(self, journal: Journal) -> bool:
+        touched, self._touched = self._touched, False
+        if (wait := self._read_at + _PACE_SECONDS - time.monotonic()) <= 0:
+            await self._read(journal)
+        else:
+            self._put_off = self._put_off or self.set_timer(wait, self._catch_up)
+            if not touched:
+                return True
+        await self.show(journal)
+        return self._run.state.status == "running"
+
+    def _catch_up(self) -> None:
+        self._put_off = None
+        self.stir()
+
+    async def _read(self, journal: Journal) -> None:
+        known = self._run.state
+        latest, state = await latest_event(journal, known.id), (await look(journal, known.id)).state
+        earlier = self._run if self._read_at else None
+        run = await read_dossier(journal, known if state == known else state, earlier)
+        self.scene, self._run, self.latest = await scene_of(journal, state), run, latest
+        self._read_at = time.monotonic()
+        pausing = state.paused and state.status in LIVE and state.reason != "paused"
+        title = "" if state.question else f"  {state.title}"
+        self.banner.show([*banner(run), (", pausing" * pausing, "$doubt"), (title, "$muted")])
+        self.banner.set_class(bool(state.question), "-asking")
+
+    @offer("review")
+    def review(self) -> None:
+        from aicode.screens.review.screen import ReviewScreen
+
+        self.app.push_screen(ReviewScreen(self.desk, self._run, self.reviewed_step))
+
+    @offer("scene")
+    def leave(self) -> None:
+        self.dismiss()
+
+    @offer("back")
+    def back_out(self) -> None:
+        if self.maximized:
+            self.minimize()
+        elif self.panel is self.panels()[0]:
+            self.leave()
+        else:
+            self.go_to(self.panels()[0])

@@ -1,0 +1,125 @@
+"""One lane, in tabs. Only the tab in view is kept up to date."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.content import Content
+from textual.message import Message
+from textual.style import Style
+
+from aicode.engines.control.board import Dossier, Version
+from aicode.engines.reports.excerpts import excerpt
+from aicode.engines.reports.lines import step_line
+from aicode.engines.runs.events import Prompt
+from aicode.engines.runs.journal import Journal
+from aicode.engines.runs.state import State, Step
+from aicode.screens import results
+from aicode.screens.workflow.feed import _pieces
+from aicode.widgets.diff_view import DiffView
+from aicode.widgets.ink import Paragraph, Span, content, heading, paragraph
+from aicode.widgets.line_view import LineView
+from aicode.widgets.page import Page
+from aicode.widgets.transcript import Transcript
+
+TABS = ("transcript", "diff", "summary", "prompt")
+
+
+class Subject(NamedTuple):
+    """What a pane shows."""
+
+    name: str
+    title: list[Span]
+    steps: Sequence[Step]
+    version: Version
+    summary: Callable[[], list[Paragraph]]
+    run: Dossier
+    """With the findings that belong under this diff."""
+    idle: str = "It has not begun."
+
+
+class Pane(Vertical):
+    class Chosen(Message):
+        """A tab was clicked."""
+
+        def __init__(self, tab: str) -> None:
+            super().__init__()
+            self.tab = tab
+
+    def __init__(self) -> None:
+        super().__init__(classes="panel")
+        self.transcript, self.diff = Transcript(id="transcript"), DiffView(id="diff")
+        self._summary, self._prompt = Page(id="summary"), Page(id="prompt")
+        views: list[LineView] = [self.transcript, self.diff, self._summary, self._prompt]
+        self._views, self.tab = dict(zip(TABS, views, strict=True)), ""
+        self._diffs, self._prompts = results.Diffs(), list[Paragraph]()
+        self._followed: tuple[str, list[int]] | None = None
+        self._after = 0
+        self._borders: object = None
+        self.switch(TABS[0])
+
+    def compose(self) -> ComposeResult:
+        yield from self._views.values()
+
+    def switch(self, tab: str) -> None:
+        if tab != self.tab:
+            self.tab, self._views[tab].display = tab, True
+            if self.is_attached and self.has_focus_within:
+                self.screen.set_focus(self._views[tab])
+            for name, view in self._views.items():
+                view.display = name == tab
+
+    def action_choose(self, tab: str) -> None:
+        self.post_message(self.Chosen(tab))
+
+    async def show(self, journal: Journal, subject: Subject, latest: int, *, with_tabs: bool = True) -> None:
+        self._label(subject.title, with_tabs)
+        if self.tab == "summary":
+            self._summary.show(subject.summary())
+        elif self.tab == "diff":
+            files, why_empty = await self._diffs.read(subject.run, subject.version)
+            self.diff.show(files, results.findings(subject.run, subject.version))
+            self.diff.when_empty(why_empty if not subject.name or subject.version.old else subject.idle)
+        else:
+            await self._follow(journal, subject, latest)
+
+    async def _follow(self, journal: Journal, subject: Subject, latest: int) -> None:
+        steps = {step.id: step for step in subject.steps}
+        name, known = self._followed or (None, [])
+        afresh = name != subject.name or list(steps)[: len(known)] != known
+        entries = await excerpt(journal, subject.run.state.id, list(steps), 0 if afresh else self._after, latest)
+        if afresh:
+            self.transcript.begin(Paragraph("Earlier output is left out.", "$muted"))
+            self._prompts = []
+            self._prompt.scroll_to_row(0)
+        self._followed, self._after = (subject.name, list(steps)), latest
+        self.transcript.write(piece for entry in entries for piece in _pieces(entry.event))
+        for entry in entries:
+            if isinstance(entry.event, Prompt):
+                self._prompts += prompt_of(steps[entry.step], entry.event.text)
+        self.transcript.when_empty(subject.idle)
+        self._prompt.when_empty("No agent has been sent a prompt for it.")
+        if self.tab == "prompt":
+            self._prompt.show(list(self._prompts))
+
+    def _label(self, title: list[Span], with_tabs: bool) -> None:
+        """Setting a border draws the whole pane again."""
+        names = (TABS if self.size.width >= 40 else (self.tab,)) if with_tabs else ()
+        if (borders := (title, names, self.tab)) != self._borders:
+            self._borders, self.border_title = borders, content(title)
+            self.border_subtitle = Content("  ").join(map(self._tab_label, names))
+
+    def _tab_label(self, name: str) -> Content:
+        label = content([(name.title(), "bold underline $foreground" if name == self.tab else "$muted")])
+        return label.stylize(Style.from_meta({"@click": f"choose('{name}')"}))
+
+
+def prompt_of(step: Step, text: str) -> list[Paragraph]:
+    return [heading(f"Sent to {step.agent} for {step.role or step.name}"), Paragraph(text), Paragraph()]
+
+
+def step_list(steps: Sequence[Step], state: State) -> list[Paragraph]:
+    lines = [paragraph(step_line(replace(step, lane=""), state)) for step in steps]
+    return [heading("Steps"), *lines] if lines else []

@@ -1,0 +1,1 @@
+"""A race's lanes and ranking."""

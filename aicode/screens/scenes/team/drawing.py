@@ -1,0 +1,93 @@
+"""Lays one post of the chat out in rows."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from aicode.engines.agents.interface import Notice, ToolCall
+from aicode.engines.reports.lines import Line, step_line
+from aicode.engines.reports.speech import Speech, read_speech
+from aicode.engines.runs.state import LIVE, State
+from aicode.engines.strategies.chat import USER, role_called
+from aicode.screens.scenes.team.cast import Cast
+from aicode.screens.scenes.team.posts import Post
+from aicode.screens.scenes.words import clock, cost_of
+from aicode.text import counted, duration, listed, one_line, plain
+from aicode.widgets.ink import Paragraph, Span, flat, mark, paragraph, width_of
+from aicode.widgets.wrapping import wrap
+
+_LIVE_LINES = 6
+
+
+def is_live(post: Post, state: State) -> bool:
+    return post.step is not None and post.step.status == "running" and state.status in LIVE
+
+
+def rows_of(post: Post, cast: Cast, state: State, width: int) -> list[list[Span]]:
+    step, live = post.step, is_live(post, state)
+    if not post.told and not (step and step.kind == "agent"):
+        lines = (
+            [step_line(step, state)] if step else [Line("info", it.text) for it in post.work if isinstance(it, Notice)]
+        )
+        return wrapped([*(paragraph(line, "$muted") for line in lines), *_files(post)], width)
+    speeches = [read_speech(part, complete=not live) if isinstance(part, str) else part for part in post.work]
+    closings = (it for it in reversed(speeches) if isinstance(it, Speech) and (it.receiver or it.message))
+    speech = next(closings, Speech(""))
+    message = (post.told.text if post.told else speech.message).strip()
+    if post.told and step:  # a reply that gave no message is passed on whole
+        message = read_speech(message, complete=True).prose if not speech.message else message
+    work = [it for it in speeches if not isinstance(it, Speech) or it.prose not in ("", message)]
+    body = [*_work(post, work, live), *([Paragraph(message)] if message else []), *_files(post)]
+    if step and not live and step.status != "done":
+        body.append(paragraph(step_line(step, state)))
+    return [_head(post, speech, cast, live, width), *wrapped(body, width)]
+
+
+def wrapped(paragraphs: Iterable[Paragraph], width: int) -> list[list[Span]]:
+    rows: list[list[Span]] = []
+    for text, style, hanging in paragraphs:
+        lines = (line if line.isprintable() else flat(plain(line).expandtabs(4)) for line in text.split("\n"))
+        for number, row in enumerate(row for line in lines for row in wrap(line, width - len(hanging[0]))):
+            rows.append([(" " * len(hanging[0]), "") if number else hanging, (row, style)])
+    return rows
+
+
+def _head(post: Post, speech: Speech, cast: Cast, live: bool, width: int) -> list[Span]:
+    step, told = post.step, post.told
+    sender = told.sender if told else (step.role or step.name) if step else ""
+    to_user = speech.receiver.strip().lower() == USER or (speech.finishes and sender == cast.team.lead)
+    receiver = told.receiver if told else USER if to_user else role_called(speech.receiver, cast.team.roles)
+    head = [mark("busy")] if live else []
+    head += [cast.span(sender), *([(" → ", "$muted"), cast.span(receiver)] if receiver else [])]
+    if step:
+        time = clock(step) if live else duration(step.ended - step.started) if step.ended else ""
+        facts = [fact for fact in (step.agent, time, cost_of([step])) if fact]
+        while facts and width_of([*head, (f"  {' · '.join(facts)}", "")]) > width:
+            facts.pop()
+        head.append((f"  {' · '.join(facts)}", "$muted"))
+    return head
+
+
+def _work(post: Post, work: list[Speech | ToolCall | Notice], live: bool) -> Iterator[Paragraph]:
+    """Folded, it is one line, and while the turn lasts also its latest part."""
+    tools = Counter(it.tool for it in work if isinstance(it, ToolCall))
+    remarks = len(work) - tools.total()
+    counts = [counted(count, noun) for count, noun in ((tools.total(), "tool call"), (remarks, "remark")) if count]
+    if counts and (post.is_open or not live or len(work) > 1):
+        names = listed([f"{tool} ×{count}" if count > 1 else tool for tool, count in tools.most_common()], 3)
+        counts[0] += names and f" ({one_line(names, 80)})"
+        yield Paragraph(", ".join(counts), "$muted", ("▾ " if post.is_open else "▸ ", "$muted"))
+    for part in work if post.is_open else work[-1:] if live else []:
+        match part:
+            case Speech(prose):
+                last = "\n".join(prose[-1200:].split("\n")[-_LIVE_LINES:])
+                yield Paragraph(prose if post.is_open else last, "$muted", ("  " * post.is_open, ""))
+            case ToolCall(call, tool, detail):
+                sign = mark("bad") if call in post.failed else ("→ ", "$busy")
+                yield Paragraph(f"{tool} {one_line(detail, 400 if post.is_open else 120)}", "$muted", sign)
+            case Notice(text):
+                yield paragraph(Line("info", text), "$muted")
+
+
+def _files(post: Post) -> list[Paragraph]:
+    names = listed([flat(name) for name in post.files], 1000 if post.is_open else 5)
+    return [Paragraph(names, "$good", ("± ", "$good"))] if names else []

@@ -1,0 +1,45 @@
+"""A few words on a lane or a role: what it is doing, and what it has cost."""
+
+import time
+from collections.abc import Sequence
+
+from aicode.engines.reports.lines import Line
+from aicode.engines.reports.scenes import lane_status, lane_tone
+from aicode.engines.runs.costs import dollars, total
+from aicode.engines.runs.state import State, Step
+
+
+def cost_of(steps: Sequence[Step]) -> str:
+    """Tokens where the price is unknown, and nothing where they are too."""
+    usages = [step.usage for step in steps if step.usage]
+    used = total(usages)
+    if used.cost_usd is not None:
+        return "≥" * any(usage.cost_usd is None for usage in usages) + dollars(used.cost_usd)
+    tokens = used.input_tokens + used.output_tokens
+    return f"{tokens / 1000:,.0f}k tok" if tokens >= 1000 else f"{tokens} tok" if tokens else ""
+
+
+def clock(step: Step) -> str:
+    return "{}:{:02}".format(*divmod(max(0, int(time.time() - step.started)), 60))
+
+
+def doing(state: State, name: str, steps: Sequence[Step]) -> Line:
+    """The step that a lane is at, or how it stands."""
+    lane = state.lanes[name]
+    status, live = lane_status(lane, state), [step for step in steps if step.status == "running"]
+    if status == "working" and live and live[-1].kind == "question":
+        return Line("doubt", "asks you")
+    if status == "working" and live:
+        return Line("busy", f"{live[-1].name.partition(' (')[0]} {clock(live[-1])}")
+    if status == "working" and state.paused:
+        return Line("info", "paused")
+    if status == "done":
+        status = lane.reason.partition(":")[0] or "merged"
+    return Line(lane_tone(lane, state), status)
+
+
+def by_lane(steps: Sequence[Step]) -> dict[str, list[Step]]:
+    grouped: dict[str, list[Step]] = {}
+    for step in steps:
+        grouped.setdefault(step.lane, []).append(step)
+    return grouped
