@@ -44,6 +44,10 @@ class KeyedScreen(Screen[T], inherit_bindings=False):
         """The actions for the footer, the most useful first, each with a label if not the table's."""
         return {}
 
+    def panel_hints(self) -> Mapping[str, str]:
+        """Those that go first, for the sake of the panel that has the focus."""
+        return {}
+
     def offers(self) -> dict[str, Offer]:
         return offers_of([*(self.focused or self).ancestors_with_self, *self.helpers()])
 
@@ -85,7 +89,8 @@ class KeyedScreen(Screen[T], inherit_bindings=False):
             hints = (Hint(each.name, self.key_for(each.name), labels[each.name] or each.label) for each in actions)
             return [hint for hint in hints if hint.key]
 
-        self.key_bar.show(usable(self.hints()), usable(self.ALWAYS_HINTED))
+        first = self.panel_hints()
+        self.key_bar.show(usable({**first, **self.hints(), **first}), usable(self.ALWAYS_HINTED))
 
     def on_mount(self) -> None:
         if self.AUTO_FOCUS:

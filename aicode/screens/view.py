@@ -15,7 +15,8 @@ from aicode.errors import explain
 from aicode.screens.desk import Desk
 from aicode.screens.general import General
 from aicode.screens.keyed import KeyedScreen
-from aicode.widgets.offers import Offer, offer
+from aicode.screens.reading import readers, reading_hints
+from aicode.widgets.offers import Offer, offer, offers_of
 
 if TYPE_CHECKING:
     from aicode.engines.runs.journal import Journal
@@ -45,6 +46,12 @@ class View(KeyedScreen[None]):
 
     def helpers(self) -> Iterable[object]:
         return [General(self)]
+
+    def offers(self) -> dict[str, Offer]:
+        return super().offers() | offers_of(readers(self))
+
+    def panel_hints(self) -> Mapping[str, str]:
+        return reading_hints(self)
 
     def stir(self) -> None:
         """Reload now."""

@@ -1,6 +1,8 @@
 """A diff of any size, all of its files in one scroll."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
+from itertools import groupby
 
 from textual.strip import Strip
 
@@ -11,11 +13,12 @@ from aicode.widgets.cursor_view import CursorView
 from aicode.widgets.diff_code import Pen, status_of, tally
 from aicode.widgets.diff_rows import Aside, Code, Remark, Row, Title, lay_out
 from aicode.widgets.offers import offer
+from aicode.widgets.reading import Searchable
 
 _SPLIT_FROM = 140
 
 
-class DiffView(CursorView, CodeView):
+class DiffView(CursorView, CodeView, Searchable):
     def __init__(self, *, id: str, classes: str = "") -> None:
         super().__init__(id=id, classes=classes)
         self.files: Sequence[FileDiff] = []
@@ -33,6 +36,7 @@ class DiffView(CursorView, CodeView):
             numbers = (max(line.old, line.new) for file in files for line in file.lines)
             self._digits = len(str(max(numbers, default=0)))
             self.scroll_to_row(0)
+            self.seek("")
         elif remarks == self._remarks:
             return
         self.files, self._remarks = files, remarks
@@ -75,16 +79,52 @@ class DiffView(CursorView, CodeView):
         match self.rows[row]:
             case Title(file):
                 spans = [self.pointer(row), status_of(file), (file.path, "bold"), (" ", ""), *tally(file)]
-                return self.paint(spans, self.behind(row, "$band"))
+                return self.paint(self.lit(spans, row), self.behind(row, "$band"))
             case Aside(_, spans):
-                return self.paint([self.pointer(row), *spans], self.behind(row))
+                return self.paint([self.pointer(row), *self.lit(spans, row)], self.behind(row))
             case Code(file) as code:
                 pen = Pen(self.lexer(file.path), self._digits, self.shift, self.behind(row))
                 spans = (pen.side_by_side if self.is_split else pen.unified)(code, self.width - 1)
-                return self.paint([self.pointer(row), *spans], self.behind(row))
+                return self.paint([self.pointer(row), *self.lit(spans, row)], self.behind(row))
 
     def code_in(self, rows: slice) -> Iterable[str]:
         return (line.text for row in self.rows[rows] if isinstance(row, Code) for line in (row.line, row.twin) if line)
+
+    def excerpt_to_copy(self) -> str:
+        """A file's path, a remark, or a line with those next to it that were added or removed with it."""
+        match self.rows[self.cursor] if self.rows else None:
+            case Code(file, line) if line.sign != " ":
+                runs = (list(run) for _, run in groupby(file.lines, key=lambda each: each.sign))
+                return "\n".join(each.text for each in next(run for run in runs if any(line is one for one in run)))
+            case Code(_, line):
+                return line.text
+            case Aside(remark=Remark(place, _, text)):
+                return f"{place}: {text}"
+        return self.file.path if self.file else ""
+
+    @property
+    def reading_place(self) -> int:
+        return self.cursor
+
+    @property
+    def place_count(self) -> int:
+        return len(self.rows)
+
+    def places_of(self, pattern: re.Pattern[str]) -> list[int]:
+        return [number for number, row in enumerate(self.rows) if pattern.search(self._text_of(row))]
+
+    def go_to_match(self, place: int, pattern: re.Pattern[str]) -> int:
+        self.move(place - self.cursor)
+        lines = (line.expandtabs(4) for line in self.code_in(slice(place, place + 1)))
+        match = next(filter(None, map(pattern.search, lines)), None)
+        room = self.width // (2 if self.is_split else 1) - 2 * self._digits - 6
+        self.shift = max(0, match.start() - room // 3) if match and match.end() > room else 0
+        return place
+
+    def _text_of(self, row: Row) -> str:
+        if isinstance(row, Code):
+            return f"{row.twin.text}\n{row.line.text}" if row.twin and self.is_split else row.line.text
+        return row.file.path if isinstance(row, Title) else "".join(text for text, _ in row.spans)
 
     @offer("split")
     def toggle_split(self) -> None:

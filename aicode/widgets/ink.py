@@ -1,6 +1,7 @@
 """Styled text. Everything that the app shows passes through here, and comes out as text: never markup or escapes."""
 
 import re
+import sys
 from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
@@ -17,6 +18,8 @@ from aicode.themes.palettes import THEMES
 
 Span = tuple[str, str]
 """Text, and its style in terms of the theme, such as `bold $good on $band`."""
+Accent = tuple[int, int, str]
+"""Where a style begins and ends in a line."""
 TONES: dict[Tone, str] = {
     "good": "$good",
     "bad": "$bad",
@@ -76,6 +79,13 @@ def cut(spans: list[Span], start: int, end: int) -> list[Span]:
             kept.append((part, style))
         at += len(text)
     return kept
+
+
+def accented(spans: list[Span], accents: Iterable[Accent]) -> list[Span]:
+    for start, end, extra in accents:
+        within = [(text, f"{style} {extra}") for text, style in cut(spans, start, end)]
+        spans = [*cut(spans, 0, start), *within, *cut(spans, end, sys.maxsize)]
+    return spans
 
 
 def tail(text: str, width: int) -> str:

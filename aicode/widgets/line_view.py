@@ -33,8 +33,13 @@ class LineView(ScrollView, can_focus=True, inherit_bindings=False):
             self._when_empty = text
             self.refresh()
 
+    @property
+    def spare_rows(self) -> int:
+        """How far it can scroll past its end."""
+        return 0
+
     def set_row_count(self, count: int) -> None:
-        self.row_count, self.virtual_size = count, Size(0, count)
+        self.row_count, self.virtual_size = count, Size(0, count + self.spare_rows)
         self.refresh()
 
     def render_line(self, y: int) -> Strip:

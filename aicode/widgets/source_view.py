@@ -40,6 +40,9 @@ class SourceView(CodeView):
     def code_in(self, rows: slice) -> Iterable[str]:
         return self._lines[rows]
 
+    def excerpt_to_copy(self) -> str:
+        return "\n".join(self._lines)
+
     def draw(self, row: int) -> Strip:
         assert self.excerpt
         path, first, _, line = self.excerpt

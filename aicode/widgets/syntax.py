@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
@@ -18,17 +19,24 @@ _STYLES = {
     "Token.Literal": "$literal",
     "Token.Keyword": "$keyword",
     "Token.Operator.Word": "$keyword",
+    "Token.Generic.Inserted": "$good",
+    "Token.Generic.Deleted": "$bad",
     "Token.Generic.Heading": "bold",
     "Token.Generic.Subheading": "bold",
     **{f"Token.Name.{kind}": "$name" for kind in ("Function", "Class", "Builtin", "Decorator", "Tag", "Attribute")},
 }
 
 
-def find_lexer(path: str) -> Lexer | None:
-    """Slow the first time, for each language: call it from a thread."""
-    from pygments.lexers import find_lexer_class_for_filename
+def find_lexer(name: str) -> Lexer | None:
+    """For a path, or a fence such as ```python. Slow the first time, for each language: call it from a thread."""
+    from pygments.lexers import find_lexer_class_by_name, find_lexer_class_for_filename
+    from pygments.util import ClassNotFound
 
-    kind = find_lexer_class_for_filename(PurePosixPath(path).name)
+    if name.startswith("```"):
+        with suppress(ClassNotFound):
+            return _lexer(find_lexer_class_by_name(name[3:]))
+        name = f"any.{name[3:]}"
+    kind = find_lexer_class_for_filename(PurePosixPath(name).name)
     return _lexer(kind) if kind else None
 
 

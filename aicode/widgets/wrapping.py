@@ -16,3 +16,12 @@ def wrap(text: str, width: int) -> list[str]:
         space = text.rfind(" ", start + (end - start) // 3, end + 1)
         rows.append(text[start : space if space > start else end])
         start = space + 1 if space > start else end
+
+
+def stretches(text: str, width: int) -> list[tuple[int, int]]:
+    """Where each row begins and ends in the text."""
+    found, start = [], 0
+    for row in wrap(text, width):
+        found.append((start, end := start + len(row)))
+        start = end + text.startswith(" ", end)
+    return found
