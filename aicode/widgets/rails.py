@@ -25,48 +25,52 @@ class Rails:
     def __init__(self, needs: Mapping[str, Sequence[str]]) -> None:
         """A need that is unknown, that closes a cycle, or that follows from the others is not drawn."""
         self.order = _in_order(needs)
-        self._down: set[int] = set()
-        """The nodes that the next one needs."""
-        rails: dict[frozenset[int], _Rail] = {}
-        for node, dependents in enumerate(_dependents(self.order, needs)):
-            self._down |= {node} if node + 1 in dependents else set()
-            if not (targets := frozenset(dependents - {node + 1})):
-                continue
+        self._dependents = _dependents(self.order, needs)
+        self._rails = _lay(self._dependents)
+        self._own: tuple[int, list[_Rail]] = -1, []
+        self.width = 2 * max((rail.column + 1 for rail in self._rails), default=0)
+
+    def draw(self, row: int, glyph: Span, selected: int, room: int) -> list[Span]:
+        """With less `room` than its width, only the selected node has rails."""
+        node, is_out = divmod(row, 2)
+        rails, columns = (self._rails, self.width // 2) if self.width <= room else (self._rails_of(selected), 1)
+        here = {rail.column: rail for rail in rails if rail.first_row <= row <= rail.last_row}
+        spans, wire = list[Span](), ""
+        for column in reversed(range(columns)):
+            if not (rail := here.get(column)):
+                spans.append(("─" if wire else " ", wire))
+            else:
+                linked = node in (rail.sources if is_out else rail.targets)
+                shape = _joint(rail, row, bool(wire)) if linked else "│"
+                spans.append((shape, _LIT if _is_lit(rail, row, selected) else _PLAIN))
+                if linked and wire != _LIT:
+                    wire = _LIT if node == selected or selected in (rail.targets if is_out else rail.sources) else _PLAIN
+            spans.append((" " if not wire else "─" if column or is_out else "▶", wire))
+        return [*spans, self._below(node, wire, selected) if is_out else glyph]
+
+    def _rails_of(self, selected: int) -> list[_Rail]:
+        if self._own[0] != selected:
+            links = [its if node == selected else its & {selected} for node, its in enumerate(self._dependents)]
+            self._own = selected, _lay(links)
+        return self._own[1]
+
+    def _below(self, node: int, wire: str, selected: int) -> Span:
+        if node + 1 not in self._dependents[node]:
+            return "╯" if wire else " ", wire
+        return "┤" if wire else "│", _LIT if selected in (node, node + 1) else wire or _PLAIN
+
+
+def _lay(dependents: list[set[int]]) -> list[_Rail]:
+    """The next node needs no rail: a line goes straight down to it."""
+    rails: dict[frozenset[int], _Rail] = {}
+    for node, its in enumerate(dependents):
+        if targets := frozenset(its - {node + 1}):
             if targets not in rails:
                 taken = {rail.column for rail in rails.values() if rail.last_row > 2 * node}
                 column = next(column for column in count() if column not in taken)
                 rails[targets] = _Rail(column, [], targets, 2 * node + 1, 2 * max(targets))
             rails[targets].sources.append(node)
-        self._rails = list(rails.values())
-        self._columns = max((rail.column + 1 for rail in self._rails), default=0)
-
-    def draw(self, row: int, glyph: Span, selected: int, room: int) -> list[Span]:
-        """At most `room` cells, and then the node's own. Rails that have no room become one dotted line."""
-        node, is_out = divmod(row, 2)
-        pitch = 2 if 2 * self._columns <= room else 1
-        columns = min(self._columns, room // pitch - (pitch == 1))
-        here = [rail for rail in self._rails if rail.first_row <= row <= rail.last_row]
-        spans, wire = list[Span](), ""
-        for column in reversed(range(columns)):
-            crowded = column == columns - 1 < self._columns - 1
-            rails = [rail for rail in here if rail.column == column or (crowded and rail.column > column)]
-            linked = [rail for rail in rails if node in (rail.sources if is_out else rail.targets)]
-            if not rails:
-                spans.append(("─" if wire else " ", wire))
-            else:
-                shape = "┊" if crowded else _joint(rails[0], row, bool(wire)) if linked else "│"
-                spans.append((shape, _LIT if any(_is_lit(rail, row, selected) for rail in rails) else _PLAIN))
-            if linked:
-                lit = node == selected or any(selected in (it.targets if is_out else it.sources) for it in linked)
-                wire = _LIT if lit or wire == _LIT else _PLAIN
-            if pitch == 2 or not column:
-                spans.append((" " if not wire else "▶" if not column and not is_out else "─", wire))
-        return [*spans, self._below(node, wire, selected) if is_out else glyph]
-
-    def _below(self, node: int, wire: str, selected: int) -> Span:
-        if node not in self._down:
-            return "╯" if wire else " ", wire
-        return "┤" if wire else "│", _LIT if selected in (node, node + 1) else wire or _PLAIN
+    return list(rails.values())
 
 
 def _joint(rail: _Rail, row: int, crossed: bool) -> str:

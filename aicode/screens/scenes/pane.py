@@ -15,7 +15,7 @@ from aicode.engines.reports.excerpts import excerpt
 from aicode.engines.reports.lines import step_line
 from aicode.engines.runs.events import Prompt
 from aicode.engines.runs.journal import Journal
-from aicode.engines.runs.state import State, Step
+from aicode.engines.runs.state import LIVE, State, Step
 from aicode.screens import results
 from aicode.screens.workflow.feed import _pieces
 from aicode.widgets.diff_view import DiffView
@@ -58,6 +58,7 @@ class Pane(Vertical):
         self._followed: tuple[str, list[int]] | None = None
         self._after = 0
         self._borders: object = None
+        self._labelled: tuple[list[Span], bool] = [], False
         self.switch(TABS[0])
 
     def compose(self) -> ComposeResult:
@@ -81,7 +82,11 @@ class Pane(Vertical):
         elif self.tab == "diff":
             files, why_empty = await self._diffs.read(subject.run, subject.version)
             self.diff.show(files, results.findings(subject.run, subject.version))
-            self.diff.when_empty(why_empty if not subject.name or subject.version.old else subject.idle)
+            _, old, new, _ = subject.version
+            if subject.name and old == new:
+                live = subject.run.state.status in LIVE
+                why_empty = subject.idle if not old else why_empty if live else "It changed no file."
+            self.diff.when_empty(why_empty)
         else:
             await self._follow(journal, subject, latest)
 
@@ -104,9 +109,17 @@ class Pane(Vertical):
         if self.tab == "prompt":
             self._prompt.show(list(self._prompts))
 
+    def on_resize(self) -> None:
+        self._label(*self._labelled)
+
+    def scroll_by(self, rows: int) -> None:
+        view = self._views[self.tab]
+        view.scroll_to_row(view.scroll_y + rows)
+
     def _label(self, title: list[Span], with_tabs: bool) -> None:
         """Setting a border draws the whole pane again."""
-        names = (TABS if self.size.width >= 40 else (self.tab,)) if with_tabs else ()
+        names = (TABS if self.outer_size.width >= 40 else (self.tab,)) if with_tabs else ()
+        self._labelled = title, with_tabs
         if (borders := (title, names, self.tab)) != self._borders:
             self._borders, self.border_title = borders, content(title)
             self.border_subtitle = Content("  ").join(map(self._tab_label, names))

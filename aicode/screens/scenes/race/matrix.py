@@ -1,5 +1,7 @@
 """A column for each candidate, and a row for each thing that they are compared by."""
 
+import sys
+
 from textual import events
 from textual.geometry import clamp
 from textual.message import Message
@@ -8,6 +10,7 @@ from textual.strip import Strip
 from aicode.screens.scenes.race.rows import Row
 from aicode.widgets.ink import fit, tail, width_of
 from aicode.widgets.line_view import LineView
+from aicode.widgets.offers import offer
 
 _NARROWEST, _WIDEST = 11, 34
 
@@ -17,6 +20,13 @@ class Matrix(LineView):
 
     class Moved(Message):
         pass
+
+    class Scrolled(Message):
+        """It has nothing to scroll itself."""
+
+        def __init__(self, rows: int) -> None:
+            super().__init__()
+            self.rows = rows
 
     def __init__(self) -> None:
         super().__init__(id="matrix", classes="panel")
@@ -35,6 +45,20 @@ class Matrix(LineView):
         if lane != self.selected:
             self.selected = lane
             self.refresh()
+
+    def move(self, rows: int) -> None:
+        if self.max_scroll_y:
+            super().move(rows)
+        else:
+            self.post_message(self.Scrolled(rows))
+
+    @offer("top")
+    def to_top(self) -> None:
+        self.move(-sys.maxsize)
+
+    @offer("bottom")
+    def to_bottom(self) -> None:
+        self.move(sys.maxsize)
 
     def _columns(self) -> tuple[int, int, list[str]]:
         """The width of the labels, that of a column, and the lanes that there is room for."""

@@ -9,7 +9,7 @@ from textual.widget import Widget
 from aicode.engines.checks.evidence import Evidence
 from aicode.engines.control import steering
 from aicode.engines.reports.lines import Line
-from aicode.engines.reports.scenes import describe, lane_line
+from aicode.engines.reports.scenes import describe, lane_line, lane_tone
 from aicode.engines.runs.journal import Journal
 from aicode.engines.runs.scenes import Candidate
 from aicode.engines.runs.state import State, Step
@@ -105,7 +105,7 @@ class RaceScreen(LanesScreen):
 
     def _summary(self, name: str) -> list[Paragraph]:
         state, it = self.run.state, self._candidate(name)
-        lines = [lane_line(name, state), *([Line("info", describe(it))] if it else [])]
+        lines = [Line(lane_tone(state.lanes[name], state), describe(it)) if it else lane_line(name, state)]
         lines += [Line("info", str(finding)) for finding in it.review.findings] if it and it.review else []
         answer = [Paragraph(), heading("Answer"), Paragraph(it.answer)] if it and it.answer else []
         return [*map(paragraph, lines), *answer, Paragraph(), *step_list(self._steps_of(name), state)]
@@ -118,6 +118,10 @@ class RaceScreen(LanesScreen):
 
     def on_matrix_moved(self) -> None:
         self.stir()
+
+    def on_matrix_scrolled(self, event: Matrix.Scrolled) -> None:
+        for name in self.panes.shown:
+            self.panes.all[name].scroll_by(event.rows)
 
     @offer("right")
     def next_candidate(self, step: int = 1) -> None:

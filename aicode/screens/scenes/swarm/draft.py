@@ -13,6 +13,7 @@ class Draft:
         self._versions = [[replace(task, id=task.name, needs=[*task.waits_for]) for task in plan.tasks]]
         self.mistakes: dict[str, str] = {}
         """By task."""
+        self.is_sent = False
 
     @property
     def tasks(self) -> list[Task]:

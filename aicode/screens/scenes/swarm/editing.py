@@ -59,6 +59,7 @@ class Editing(RunActions):
     async def start(self) -> None:
         tasks = self.draft.tasks
         await steering.approve(await self.desk.journal(), self.desk.checkout, self.run.state.id, Tasks(tasks))
+        self.draft.is_sent = True
         self.view.tell(f"Starting {counted(len(tasks), 'task')}.")
 
     @offer("add", unless=lambda self: f"A plan has at most {MOST_TASKS} tasks." * (len(self.draft.tasks) >= MOST_TASKS))

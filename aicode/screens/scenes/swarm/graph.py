@@ -27,6 +27,10 @@ class Graph(CursorView):
     def current(self) -> Node | None:
         return self.nodes[self.cursor // 2] if self.nodes else None
 
+    @property
+    def _room(self) -> int:
+        return self.width // 3
+
     def needed_by(self, node: Node) -> list[Node]:
         return [other for other in self.nodes if other.name in node.needs]
 
@@ -45,6 +49,9 @@ class Graph(CursorView):
         else:
             for place in (place for place, node in enumerate(self.nodes) if node != earlier[place]):
                 self.refresh_lines(2 * place, 2)
+        note = "only this task's links are drawn" if self._rails.width > self._room > 0 else None
+        if note != self.border_subtitle:
+            self.border_subtitle = note
 
     def select(self, name: str | None) -> None:
         self.put_cursor(next((2 * place for place, node in enumerate(self.nodes) if node.name == name), self.cursor))
@@ -79,12 +86,13 @@ class Graph(CursorView):
         node, top = self.nodes[row // 2], row // 2 * 2
         tone, status = node.status
         glyph = node.glyph, TONES[tone]
-        left = [self.pointer(top), *self._rails.draw(row, glyph, self.cursor // 2, self.width // 3), (" ", "")]
+        left = [self.pointer(top), *self._rails.draw(row, glyph, self.cursor // 2, self._room), (" ", "")]
         if row == top:
             left += [(node.label, "bold" if node.name else "bold italic")]
             right: list[Span] = [(f" {'' if status == 'waiting' and node.name else status}", TONES[tone])]
-            if width_of([*left, (f" {node.about}", ""), *right]) <= self.width:
-                left.append((f" {node.about}", "$muted"))
+            room = self.width - width_of([*left, *right])
+            abouts = (f"  {' · '.join(node.about[:count])}" for count in (2, 1))
+            left.append((next((about for about in abouts if width_of([(about, "")]) <= room), ""), "$muted"))
         else:
             left.append((node.text, "$muted"))
             right = [(f" {node.cost}", "$muted")] if node.cost and self.width > 44 else []
@@ -107,7 +115,7 @@ class Neighbours(LineView, can_focus=False):
         side = (self.width - middle - 1) // 2
         parts = (
             pen.column(self._column(graph.needed_by(node), outgoing=False), side),
-            pen.box(Card(node.name, node.label, node.about, node.status.text), middle, has_cursor=False),
+            pen.box(Card(node.name, node.label, " · ".join(node.about), node.status.text), middle, has_cursor=False),
             pen.column(self._column(graph.needing(node), outgoing=True), side),
         )
         if (drawn := [[span for part in parts for span in part[y]] for y in range(pen.height)]) != self._drawn:

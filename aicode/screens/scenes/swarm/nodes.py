@@ -20,7 +20,7 @@ class Node(NamedTuple):
     text: str
     needs: list[str]
     status: Line
-    about: str = ""
+    about: Sequence[str] = ()
     cost: str = ""
 
     @property
@@ -33,7 +33,7 @@ class Node(NamedTuple):
 
 
 def planned(tasks: Sequence[Task], mistakes: dict[str, str]) -> list[Node]:
-    return [_node(task, Line("bad", "mistake") if task.name in mistakes else Line("info", "")) for task in tasks]
+    return [_node(task, Line("bad", "in a cycle") if task.name in mistakes else Line("info", "")) for task in tasks]
 
 
 def at_work(tasks: Sequence[Task], run: Dossier) -> list[Node]:
@@ -44,7 +44,7 @@ def at_work(tasks: Sequence[Task], run: Dossier) -> list[Node]:
             continue
         node = _node(task, doing(state, task.name, own := steps.get(task.name, [])))
         text = lane.reason if lane.status in ("failed", "blocked") else node.text
-        nodes.append(node._replace(text=text, about=f"{lane.agent} {node.about}".strip(), cost=cost_of(own)))
+        nodes.append(node._replace(text=text, about=[lane.agent, *node.about], cost=cost_of(own)))
     needed = {need for node in nodes for need in node.needs}
     status, text = Line(STATUS_TONES[state.status], state.status), state.reason or state.title
     if state.status == "running":
@@ -56,7 +56,7 @@ def at_work(tasks: Sequence[Task], run: Dossier) -> list[Node]:
 
 def _node(task: Task, status: Line) -> Node:
     perspective = "" if task.perspective == "implementer" else str(task.perspective).replace("_", " ")
-    return Node(task.name, one_line(task.task, 200), task.waits_for, status, perspective)
+    return Node(task.name, one_line(task.task, 200), task.waits_for, status, [perspective] * bool(perspective))
 
 
 def progress(nodes: Sequence[Node], width: int) -> list[Span]:

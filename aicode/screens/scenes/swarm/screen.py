@@ -16,16 +16,18 @@ from aicode.screens import results
 from aicode.screens.desk import Desk
 from aicode.screens.scenes.lanes import LanesScreen
 from aicode.screens.scenes.pane import Pane, Subject, step_list
+from aicode.screens.scenes.swarm.draft import Draft
 from aicode.screens.scenes.swarm.editing import Editing, Form, draft_of
 from aicode.screens.scenes.swarm.graph import Graph, Neighbours
 from aicode.screens.scenes.swarm.nodes import RESULT, Node, at_work, planned, progress
-from aicode.text import clip, listed
+from aicode.text import clip, counted, listed
 from aicode.widgets.actions import key_of
-from aicode.widgets.ink import Paragraph, mark, paragraph
+from aicode.widgets.ink import Paragraph, Span, mark, paragraph
 from aicode.widgets.note import Note
 from aicode.widgets.offers import Offer, offer
 
-_TALL = 36
+_TALL, _VERY_TALL = 36, 48
+"""With room for the neighbours, and for the diff under the transcript."""
 
 
 class SwarmScreen(LanesScreen):
@@ -33,17 +35,18 @@ class SwarmScreen(LanesScreen):
 
     def __init__(self, desk: Desk, state: State) -> None:
         super().__init__(desk, state)
-        self.graph, self.neighbours, self.form, self.pane = Graph(), Neighbours(), Form(), Pane()
+        self.graph, self.neighbours, self.form = Graph(), Neighbours(), Form()
+        self.pane, self.second = Pane(), Pane()
         self._progress = Note(id="progress")
         self._editing: Editing | None = None
-        self.graph.border_title, self.form.display = "1 Tasks", False
+        self.graph.border_title, self.form.display, self.second.display = "1 Tasks", False, False
 
     def compose(self) -> ComposeResult:
-        body = Horizontal(self.graph, Vertical(self.neighbours, self.form, self.pane))
+        body = Horizontal(self.graph, Vertical(self.neighbours, self.form, self.pane, self.second))
         yield from (self.banner, self._progress, body, self.key_bar)
 
     def panels(self) -> list[Widget]:
-        return [self.graph, *[self.form] * self.form.display, self.pane]
+        return [panel for panel in (self.graph, self.form, self.pane, self.second) if panel.display]
 
     def helpers(self) -> Iterable[object]:
         return [*filter(None, [self._editing]), *super().helpers()]
@@ -89,29 +92,37 @@ class SwarmScreen(LanesScreen):
         self._take_up_plan()
         draft = self._editing.draft if self._editing else None
         self.graph.show(planned(draft.tasks, draft.mistakes) if draft else at_work(self.tasks, self.run))
-        if self.graph.following and not draft and not self.pane.has_focus_within and self.pane.transcript.following:
+        if self.graph.following and not draft and self.panel is self.graph and self.pane.transcript.following:
             self._follow()
         node = self.graph.current
         assert node
-        summary = progress(self.graph.nodes, self.size.width - 2) if self.tasks else [("No plan yet", "$muted")]
         if draft:
             self.form.show_task(draft.task(node.name))
-            summary += (
-                [(f"✗ {next(iter(draft.mistakes.values()))}", "$bad")]
-                if draft.mistakes
-                else [("edited" * draft.is_edited, "$doubt")]
-            )
-        self._progress.show(summary)
+        self._progress.show(self._standing(draft))
         self.neighbours.display = self.size.height >= _TALL and bool(self.tasks)
         self.neighbours.show(self.graph)
+        if not (has_room := self.size.height >= _VERY_TALL and not draft) and self.panel is self.second:
+            self.go_to(self.pane)
+        self.second.display = has_room
         self.pane.switch("summary" if draft else self.tab)
-        await self.pane.show(journal, self._subject(node), self.latest, with_tabs=not draft)
+        await self.pane.show(journal, self._subject(node, self.pane), self.latest, with_tabs=not draft)
+        if has_room:
+            self.second.switch("transcript" if self.tab == "diff" else "diff")
+            await self.second.show(journal, self._subject(node, self.second), self.latest, with_tabs=False)
+
+    def _standing(self, draft: Draft | None) -> list[Span]:
+        if not draft:
+            return progress(self.graph.nodes, self.size.width - 2) if self.tasks else [("No plan yet", "$muted")]
+        mistake = next(iter(draft.mistakes.values()), "")
+        count = counted(len(draft.tasks), "task") + ", edited" * draft.is_edited
+        return [(count, "bold"), (mistake and f"  ✗ {mistake}", "$bad")]
 
     def _take_up_plan(self) -> None:
         """It can be edited for as long as the run asks whether to start it."""
         run, plan, was_editing = self.run, self.scene.plan, self._editing
         asks = run.state.question and not run.state.lanes and run.steps and run.steps[-1].name == "approve"
         draft = draft_of(self.desk, run.state.id, plan) if asks and plan else None
+        draft = None if draft and draft.is_sent else draft
         self._editing = Editing(self, draft, self.graph, self.form) if draft else None
         if bool(draft) != bool(was_editing):
             if self.panel is self.form:
@@ -129,9 +140,9 @@ class SwarmScreen(LanesScreen):
         if not self.pinned:
             self.tab = "transcript" if live else "summary"
 
-    def _subject(self, node: Node) -> Subject:
+    def _subject(self, node: Node, pane: Pane) -> Subject:
         run, steps = self.run, self.selected_steps
-        title = [(f"{len(self.panels())} ", ""), (node.label, "")]
+        title = [(f"{self.panels().index(pane) + 1} {node.label}", ""), (f": {pane.tab}" * (pane is self.second), "")]
         if node.name == RESULT:
             return Subject(
                 RESULT,

@@ -7,6 +7,7 @@ from aicode.engines.strategies.chat import USER, role_called
 from aicode.widgets.ink import Span
 
 _COLOURS = ("$keyword", "$name", "$literal")
+_LONGEST = 12
 
 
 class Cast:
@@ -15,8 +16,9 @@ class Cast:
         counts = Counter(word for role in team.roles for word in role.split("_"))
         self._names = {USER: "you"}
         for role in team.roles:  # without the words that roles share, so long as `@` finds it by the rest
-            short = "_".join(word for word in role.split("_") if counts[word] == 1)
-            self._names[role] = short if short != "you" and role_called(short, team.roles) == role else role
+            words = [word for word in role.split("_") if counts[word] == 1]
+            short = "_".join(words if len("_".join(words)) <= _LONGEST else words[-1:])
+            self._names[role] = short if short not in ("you", USER) and role_called(short, team.roles) == role else role
         self._colours = {USER: "$focus"} | {role: _COLOURS[n % len(_COLOURS)] for n, role in enumerate(team.roles)}
 
     def name(self, party: str) -> str:

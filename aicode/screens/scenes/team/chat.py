@@ -17,6 +17,8 @@ from aicode.screens.scenes.words import clock
 from aicode.widgets.ink import Paragraph, Span
 from aicode.widgets.line_view import LineView
 
+_WIDEST = 120
+
 
 class Chat(LineView):
     class Moved(Message):
@@ -36,13 +38,17 @@ class Chat(LineView):
     def current(self) -> Post | None:
         return self._posts[self._cursor] if self._posts else None
 
+    @property
+    def _text_width(self) -> int:
+        return min(self.width - 3, _WIDEST)
+
     def show(self, posts: Sequence[Post], cast: Cast, state: State, ending: Sequence[Paragraph]) -> None:
         if not self.width:
             return
         top = self._post_at(self.scroll_offset.y)
         within = self.scroll_offset.y - self._starts[top]
         blocks = [self._block(post, cast, state) for post in posts]
-        earlier, self._rows = self._rows, [row for block in blocks for row in block] + wrapped(ending, self.width - 3)
+        earlier, self._rows = self._rows, [row for block in blocks for row in block] + wrapped(ending, self._text_width)
         self._rows = self._rows if ending else self._rows[:-1]
         self._posts, self._starts = list(posts), [0, *accumulate(map(len, blocks))]
         if len(self._rows) != len(earlier):
@@ -57,7 +63,7 @@ class Chat(LineView):
     def _block(self, post: Post, cast: Cast, state: State) -> list[list[Span]]:
         key = post.revision, post.is_open, self.width, post.step and is_live(post, state) and clock(post.step)
         if post not in self._laid_out or self._laid_out[post][0] != key:
-            self._laid_out[post] = key, [*rows_of(post, cast, state, self.width - 3), []]
+            self._laid_out[post] = key, [*rows_of(post, cast, state, self._text_width), []]
         return self._laid_out[post][1]
 
     def draw(self, row: int) -> Strip:

@@ -25,10 +25,7 @@ def is_live(post: Post, state: State) -> bool:
 def rows_of(post: Post, cast: Cast, state: State, width: int) -> list[list[Span]]:
     step, live = post.step, is_live(post, state)
     if not post.told and not (step and step.kind == "agent"):
-        lines = (
-            [step_line(step, state)] if step else [Line("info", it.text) for it in post.work if isinstance(it, Notice)]
-        )
-        return wrapped([*(paragraph(line, "$muted") for line in lines), *_files(post)], width)
+        return wrapped(_happening(post, state), width)
     speeches = [read_speech(part, complete=not live) if isinstance(part, str) else part for part in post.work]
     closings = (it for it in reversed(speeches) if isinstance(it, Speech) and (it.receiver or it.message))
     speech = next(closings, Speech(""))
@@ -36,10 +33,19 @@ def rows_of(post: Post, cast: Cast, state: State, width: int) -> list[list[Span]
     if post.told and step:  # a reply that gave no message is passed on whole
         message = read_speech(message, complete=True).prose if not speech.message else message
     work = [it for it in speeches if not isinstance(it, Speech) or it.prose not in ("", message)]
-    body = [*_work(post, work, live), *([Paragraph(message)] if message else []), *_files(post)]
+    body = [*_work(post, work, live, width), *([Paragraph(message)] if message else []), *_files(post)]
     if step and not live and step.status != "done":
         body.append(paragraph(step_line(step, state)))
     return [_head(post, speech, cast, live, width), *wrapped(body, width)]
+
+
+def _happening(post: Post, state: State) -> list[Paragraph]:
+    """A notice, or a step that is not an agent's."""
+    said = [it.text if isinstance(it, Notice) else it for it in post.work if isinstance(it, Notice | str)]
+    if not post.step:
+        return [paragraph(Line("info", text), "$muted") for text in said]
+    output = [Paragraph(text.strip("\n"), "$muted", ("  ", "")) for text in said if post.is_open]
+    return [paragraph(step_line(post.step, state), "$muted"), *output, *_files(post)]
 
 
 def wrapped(paragraphs: Iterable[Paragraph], width: int) -> list[list[Span]]:
@@ -67,15 +73,11 @@ def _head(post: Post, speech: Speech, cast: Cast, live: bool, width: int) -> lis
     return head
 
 
-def _work(post: Post, work: list[Speech | ToolCall | Notice], live: bool) -> Iterator[Paragraph]:
+def _work(post: Post, work: list[Speech | ToolCall | Notice], live: bool, width: int) -> Iterator[Paragraph]:
     """Folded, it is one line, and while the turn lasts also its latest part."""
-    tools = Counter(it.tool for it in work if isinstance(it, ToolCall))
-    remarks = len(work) - tools.total()
-    counts = [counted(count, noun) for count, noun in ((tools.total(), "tool call"), (remarks, "remark")) if count]
-    if counts and (post.is_open or not live or len(work) > 1):
-        names = listed([f"{tool} ×{count}" if count > 1 else tool for tool, count in tools.most_common()], 3)
-        counts[0] += names and f" ({one_line(names, 80)})"
-        yield Paragraph(", ".join(counts), "$muted", ("▾ " if post.is_open else "▸ ", "$muted"))
+    if work and (post.is_open or not live or len(work) > 1):
+        gist = _gist(work) if not post.is_open or any(isinstance(it, ToolCall) for it in work) else "On the way"
+        yield Paragraph(wrap(one_line(gist, width - 2), width - 2)[0], "$muted", ("▾ " if post.is_open else "▸ ", "$muted"))
     for part in work if post.is_open else work[-1:] if live else []:
         match part:
             case Speech(prose):
@@ -86,6 +88,13 @@ def _work(post: Post, work: list[Speech | ToolCall | Notice], live: bool) -> Ite
                 yield Paragraph(f"{tool} {one_line(detail, 400 if post.is_open else 120)}", "$muted", sign)
             case Notice(text):
                 yield paragraph(Line("info", text), "$muted")
+
+
+def _gist(work: list[Speech | ToolCall | Notice]) -> str:
+    if tools := Counter(it.tool for it in work if isinstance(it, ToolCall)):
+        names = [f"{tool} ×{count}" if count > 1 else tool for tool, count in tools.most_common()]
+        return f"{counted(tools.total(), 'tool call')}: {listed(names)}"
+    return next(it.prose if isinstance(it, Speech) else it.text for it in work if not isinstance(it, ToolCall))
 
 
 def _files(post: Post) -> list[Paragraph]:

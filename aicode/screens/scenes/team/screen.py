@@ -23,7 +23,7 @@ from aicode.screens.scenes.team.cast import Cast
 from aicode.screens.scenes.team.chat import Chat
 from aicode.screens.scenes.team.posts import Posts
 from aicode.screens.scenes.team.side import Exchanges, Roster, board_of
-from aicode.text import visible
+from aicode.text import one_line, visible
 from aicode.widgets.actions import key_of
 from aicode.widgets.ink import Paragraph, Span, content, mark, paragraph
 from aicode.widgets.offers import offer
@@ -79,7 +79,8 @@ class TeamScreen(SceneScreen):
             self.box.names = [cast.name(role) for role in team.roles]
         cast, posts = self._team
         await posts.pull(journal, run, self.latest)
-        self.chat.show(posts.all, cast, run.state, self._ending())
+        unread = [it.text for _, it in await journal.commands(run.state.id, run.state.handled) if it.text]
+        self.chat.show(posts.all, cast, run.state, self._ending(unread))
         self.roster.show_team(cast, run, posts.asker)
         told = self.chat.current.told if self.chat.current else None
         self.exchanges.show(cast, [post.told for post in posts.all if post.told], told)
@@ -90,8 +91,10 @@ class TeamScreen(SceneScreen):
             self.box.put(draft)
         self._label_box()
 
-    def _ending(self) -> list[Paragraph]:
+    def _ending(self, unread: list[str]) -> list[Paragraph]:
         state = self.run.state
+        if unread:  # a run that is busy with its checks takes in no message
+            return [Paragraph(f"Sent: {one_line(text, 200)}", "$muted", mark("info")) for text in unread]
         if state.question and state.question.yes_or_no:
             return [Paragraph(visible(state.question.text), "bold", mark("doubt"))]
         if state.status in LIVE:

@@ -104,8 +104,8 @@ class Exchanges(LineView, can_focus=False):
                 if row == sender
                 else "│" * (min(sender, receiver) < row < max(sender, receiver))
             )
-            style = "bold $focus" if number == self._chosen else self._names[sender][1]
-            spans += [(glyph, style) if glyph else ("·", "$frame"), (" " * (pitch - 1), "")]
+            style, fill = self._names[sender][1] if glyph else "$frame", "on $cursor" * (number == self._chosen)
+            spans += [(glyph or "·", f"{style} {fill}"), (" " * (pitch - 1), "")]
         return self.paint(spans)
 
 
