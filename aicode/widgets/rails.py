@@ -44,7 +44,9 @@ class Rails:
                 shape = _joint(rail, row, bool(wire)) if linked else "│"
                 spans.append((shape, _LIT if _is_lit(rail, row, selected) else _PLAIN))
                 if linked and wire != _LIT:
-                    wire = _LIT if node == selected or selected in (rail.targets if is_out else rail.sources) else _PLAIN
+                    wire = (
+                        _LIT if node == selected or selected in (rail.targets if is_out else rail.sources) else _PLAIN
+                    )
             spans.append((" " if not wire else "─" if column or is_out else "▶", wire))
         return [*spans, self._below(node, wire, selected) if is_out else glyph]
 

@@ -10,10 +10,11 @@ from textual.content import Content
 from textual.message import Message
 from textual.style import Style
 
+from aicode.engines.agents.interface import Text
 from aicode.engines.control.board import Dossier, Version
 from aicode.engines.reports.excerpts import excerpt
 from aicode.engines.reports.lines import step_line
-from aicode.engines.runs.events import Prompt
+from aicode.engines.runs.events import Event, Prompt, Started
 from aicode.engines.runs.journal import Journal
 from aicode.engines.runs.state import LIVE, State, Step
 from aicode.screens import results
@@ -22,6 +23,7 @@ from aicode.widgets.diff_view import DiffView
 from aicode.widgets.ink import Paragraph, Span, content, heading, paragraph
 from aicode.widgets.line_view import LineView
 from aicode.widgets.page import Page
+from aicode.widgets.script import Piece
 from aicode.widgets.transcript import Transcript
 
 TABS = ("transcript", "diff", "summary", "prompt")
@@ -100,7 +102,7 @@ class Pane(Vertical):
             self._prompts = []
             self._prompt.scroll_to_row(0)
         self._followed, self._after = (subject.name, list(steps)), latest
-        self.transcript.write(piece for entry in entries for piece in _pieces(entry.event))
+        self.transcript.write(piece for entry in entries for piece in _shown(entry.event, steps[entry.step]))
         for entry in entries:
             if isinstance(entry.event, Prompt):
                 self._prompts += prompt_of(steps[entry.step], entry.event.text)
@@ -127,6 +129,12 @@ class Pane(Vertical):
     def _tab_label(self, name: str) -> Content:
         label = content([(name.title(), "bold underline $foreground" if name == self.tab else "$muted")])
         return label.stylize(Style.from_meta({"@click": f"choose('{name}')"}))
+
+
+def _shown(event: Event, step: Step) -> list[Piece]:
+    if isinstance(event, Text) and step.kind != "agent":  # a check's output is not Markdown
+        return [Paragraph(event.text.removesuffix("\n"))]
+    return _pieces(replace(event, lane="") if isinstance(event, Started) else event)
 
 
 def prompt_of(step: Step, text: str) -> list[Paragraph]:

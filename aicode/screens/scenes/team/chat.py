@@ -1,5 +1,6 @@
 """The chat. The cursor is on a whole post, and keeps to the last one until the reader moves away."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Hashable, Sequence
 from itertools import accumulate
@@ -15,12 +16,13 @@ from aicode.screens.scenes.team.drawing import is_live, rows_of, wrapped
 from aicode.screens.scenes.team.posts import Post
 from aicode.screens.scenes.words import clock
 from aicode.widgets.ink import Paragraph, Span
-from aicode.widgets.line_view import LineView
+from aicode.widgets.offers import offer
+from aicode.widgets.reading import Searchable
 
 _WIDEST = 120
 
 
-class Chat(LineView):
+class Chat(Searchable):
     class Moved(Message):
         pass
 
@@ -68,7 +70,7 @@ class Chat(LineView):
 
     def draw(self, row: int) -> Strip:
         chosen = self._starts[self._cursor] <= row < self._starts[self._cursor + 1] - 1
-        return self.paint([("▌ " if chosen and self.has_focus else "  ", "$focus"), *self._rows[row]])
+        return self.paint([("▌ " if chosen and self.has_focus else "  ", "$focus"), *self.lit(self._rows[row], row)])
 
     def move(self, rows: int) -> None:
         """One step goes to the next post, once all of this one has been seen."""
@@ -93,6 +95,28 @@ class Chat(LineView):
         self.following = self._cursor == last and top >= self.row_count - height
         self.post_message(self.Moved())
 
+    def excerpt_to_copy(self) -> str:
+        return self.current.told.text if self.current and self.current.told else ""
+
+    @property
+    def reading_place(self) -> int:
+        return self.scroll_offset.y
+
+    @property
+    def place_count(self) -> int:
+        return self.row_count
+
+    def places_of(self, pattern: re.Pattern[str]) -> list[int]:
+        return [row for row, spans in enumerate(self._rows) if pattern.search("".join(text for text, _ in spans))]
+
+    def go_to_match(self, place: int, pattern: re.Pattern[str]) -> int:
+        self.following = False
+        self._put_cursor(self._post_at(place))
+        if not 0 <= place - self.scroll_offset.y < self.size.height - 1:
+            self._scroll(place - self.size.height // 2)
+        return place
+
+    @offer("mark")
     def toggle_fold(self) -> None:
         if post := self.current:
             post.is_open = not post.is_open
@@ -131,5 +155,5 @@ class Chat(LineView):
                 self.refresh()
 
     def _scroll(self, row: int) -> None:
-        if (row := clamp(row, 0, max(0, self.row_count - self.size.height))) != self.scroll_offset.y:
+        if (row := clamp(row, 0, max(0, self.row_count + self.spare_rows - self.size.height))) != self.scroll_offset.y:
             self.scroll_to(y=row, animate=False, force=True, immediate=True)

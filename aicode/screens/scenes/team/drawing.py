@@ -7,13 +7,15 @@ from aicode.engines.agents.interface import Notice, ToolCall
 from aicode.engines.reports.lines import Line, step_line
 from aicode.engines.reports.speech import Speech, read_speech
 from aicode.engines.runs.state import LIVE, State
-from aicode.engines.strategies.chat import USER, role_called
+from aicode.engines.strategies.chat import AICODE, USER, role_called
 from aicode.screens.scenes.team.cast import Cast
 from aicode.screens.scenes.team.posts import Post
 from aicode.screens.scenes.words import clock, cost_of
-from aicode.text import counted, duration, listed, one_line, plain
-from aicode.widgets.ink import Paragraph, Span, flat, mark, paragraph, width_of
-from aicode.widgets.wrapping import wrap
+from aicode.text import counted, duration, listed, one_line
+from aicode.widgets.ink import Paragraph, Span, accented, cut, flat, mark, paragraph, width_of
+from aicode.widgets.markdown import Markdown, Verbatim
+from aicode.widgets.passage import Passage, passages
+from aicode.widgets.wrapping import stretches, wrap
 
 _LIVE_LINES = 6
 
@@ -33,10 +35,14 @@ def rows_of(post: Post, cast: Cast, state: State, width: int) -> list[list[Span]
     if post.told and step:  # a reply that gave no message is passed on whole
         message = read_speech(message, complete=True).prose if not speech.message else message
     work = [it for it in speeches if not isinstance(it, Speech) or it.prose not in ("", message)]
-    body = [*_work(post, work, live, width), *([Paragraph(message)] if message else []), *_files(post)]
-    if step and not live and step.status != "done":
-        body.append(paragraph(step_line(step, state)))
-    return [_head(post, speech, cast, live, width), *wrapped(body, width)]
+    failure = [paragraph(step_line(step, state))] if step and not live and step.status != "done" else []
+    markdown = Markdown(0) if not post.told or post.told.sender not in (USER, AICODE) else Verbatim(0)
+    return [
+        _head(post, speech, cast, live, width),
+        *wrapped(_work(post, work, live, width), width),
+        *_rows(markdown.feed(message) + markdown.unsettled(), width),
+        *wrapped(_files(post) + failure, width),
+    ]
 
 
 def _happening(post: Post, state: State) -> list[Paragraph]:
@@ -49,12 +55,16 @@ def _happening(post: Post, state: State) -> list[Paragraph]:
 
 
 def wrapped(paragraphs: Iterable[Paragraph], width: int) -> list[list[Span]]:
-    rows: list[list[Span]] = []
-    for text, style, hanging in paragraphs:
-        lines = (line if line.isprintable() else flat(plain(line).expandtabs(4)) for line in text.split("\n"))
-        for number, row in enumerate(row for line in lines for row in wrap(line, width - len(hanging[0]))):
-            rows.append([(" " * len(hanging[0]), "") if number else hanging, (row, style)])
-    return rows
+    return list(_rows(passages(paragraphs), width))
+
+
+def _rows(lines: Iterable[Passage], width: int) -> Iterator[list[Span]]:
+    for line in lines:
+        room = width - width_of([line.mark])
+        line = line.cramped if line.cramped and width_of([(line.text, "")]) > room else line
+        spans = accented([(line.text, line.style)], line.accents)
+        for part, stretch in enumerate(stretches(line.text, room)):
+            yield [line.hanging if part else line.mark, *cut(spans, *stretch)]
 
 
 def _head(post: Post, speech: Speech, cast: Cast, live: bool, width: int) -> list[Span]:
@@ -77,7 +87,9 @@ def _work(post: Post, work: list[Speech | ToolCall | Notice], live: bool, width:
     """Folded, it is one line, and while the turn lasts also its latest part."""
     if work and (post.is_open or not live or len(work) > 1):
         gist = _gist(work) if not post.is_open or any(isinstance(it, ToolCall) for it in work) else "On the way"
-        yield Paragraph(wrap(one_line(gist, width - 2), width - 2)[0], "$muted", ("▾ " if post.is_open else "▸ ", "$muted"))
+        yield Paragraph(
+            wrap(one_line(gist, width - 2), width - 2)[0], "$muted", ("▾ " if post.is_open else "▸ ", "$muted")
+        )
     for part in work if post.is_open else work[-1:] if live else []:
         match part:
             case Speech(prose):
