@@ -1,6 +1,6 @@
 """Memories of a made-up web shop, each with a later task that it should inform. All are model-labelled.
 
-The floors for advice were chosen on the cases at even places, so those at odd places measure them fairly.
+The weights of a search and the floors for advice were chosen on the cases at even places, so those at odd places measure them fairly.
 """
 
 # ruff: noqa: E501
@@ -106,6 +106,39 @@ Add a county field to the address form and validate it
 Expire guest carts after a week
 Reconnect the order status websocket when it drops
 """
+# A word or an identifier that one memory has | a question around it
+_RARE = """
+select_for_update|where did we need {} before
+gtin|what went wrong with {} last spring
+X-Forwarded-For|is {} safe to rely on here
+prefetch_related|examples of {} in our shop
+deleted_at|who reads the {} column
+RGBA|the page breaks on {} input
+libpq-dev|why is {} among the packages
+pg_config|my laptop has no {}
+ECB|is the {} source still reachable
+TOTP|notes on {} for the customer help page
+time_machine|did we settle on {} as a dependency
+policies.py|what belongs in {}
+robots.txt|who generates the {} file
+Elasticsearch|cost of hosting {} for the shop
+idempotency|which requests have {}
+smtp|staging cannot reach {}
+hydration|warning about {} in the browser console
+GDPR|the lawyer asked about {}
+UnicodeEncodeError|a customer reported {} yesterday
+Celery|upgrade {} to the newest release
+mypy|{} is slow in the pipeline
+aria-label|the designer wants an {} on the cart
+Prometheus|{} is out of disk space
+UUIDs|are {} slow as database keys
+CDN|the {} bill has doubled
+KeyError|production shows a {} at night
+outbox|how large can the {} grow
+tie-breaker|do we have a {} anywhere
+Stripe|the {} account was migrated
+problem+json|does the mobile client understand {}
+"""
 UNRELATED = """
 Fix the typo in the README
 Add a favicon
@@ -161,3 +194,13 @@ CASES = [
 ]
 """Each is a type, a memory and a task."""
 REWORDED = [(kind, text, task) for (kind, text, _), task in zip(CASES, _NEAR.strip().split("\n"), strict=False)]
+
+
+def _naming(word: str, question: str) -> tuple[str, str, str]:
+    [(kind, text, _)] = [case for case in CASES if word in case[1]]
+    return kind, text, question.format(word)
+
+
+_WORDS = [line.split("|") for line in _RARE.strip().split("\n")]
+RARE_ALONE = [_naming(word, "{}") for word, _ in _WORDS]
+RARE_WITHIN = [_naming(word, question) for word, question in _WORDS]

@@ -8,11 +8,12 @@ from statistics import mean
 
 from aicode.context.memory.memory import Memory, MemoryOptions, open_memory
 from benchmarks.common import DOWNLOADS, Figure, scratch_project
-from benchmarks.memory_cases import CASES, REWORDED, UNRELATED
+from benchmarks.memory_cases import CASES, RARE_ALONE, RARE_WITHIN, REWORDED, UNRELATED
 
 MODELS = DOWNLOADS.parent / "embeddings/aicode/models"
 MODEL = MODELS / "Xenova%2Fall-MiniLM-L6-v2"
 SETS = {"in other words": CASES, "sharing words": REWORDED}
+SEARCHES = SETS | {"of one rare word": RARE_ALONE, "around one rare word": RARE_WITHIN}
 
 
 @asynccontextmanager
@@ -25,14 +26,16 @@ async def holding(name: str, cases: list[tuple[str, str, str]], model: str) -> A
         yield memory
 
 
-async def search_figures() -> list[Figure]:
+async def search_figures(half: int = 1) -> list[Figure]:
+    """Among all of the memories, for the half of the queries that the weights were not chosen on."""
     figures = []
     async with holding("search", CASES, str(MODEL)) as memory:
-        for (name, cases), mode in product(SETS.items(), ("keyword", "semantic", "hybrid")):
-            answers = [(text, (await memory.search(task, mode=mode, limit=5)).hits) for _, text, task in cases]
+        for (name, cases), mode in product(SEARCHES.items(), ("keyword", "semantic", "hybrid")):
+            answers = [(text, (await memory.search(task, mode=mode, limit=5)).hits) for _, text, task in cases[half::2]]
             for depth in (1, 5):
                 recall = mean(text in [hit.node.text for hit in hits[:depth]] for text, hits in answers)
-                figures.append(Figure(f"search by {mode}: recall@{depth}, {len(cases)} tasks {name}", recall))
+                what = f"search by {mode}: recall@{depth}, {len(answers)} queries {name}"
+                figures.append(Figure(what, recall))
     return figures
 
 

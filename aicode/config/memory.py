@@ -5,6 +5,7 @@ from pathlib import Path
 
 from aicode.config.memory_options import DEFAULT_MODEL, MemoryOptions
 from aicode.config.section import Section, Text, Texts
+from aicode.errors import UsageError
 
 
 class MemoryConfig(Section):
@@ -20,9 +21,17 @@ class MemoryConfig(Section):
         model = "" if self.model.lower() == "none" else self.model
         if model.startswith(("/", "~", ".")) or (model and (root / model).is_dir()):
             model = _absolute(model, root)
-        notes = tuple(dict.fromkeys(_absolute(folder, root) for folder in self.notes))
+        notes = tuple(dict.fromkeys(_notes(folder, root) for folder in self.notes))
         return MemoryOptions(model=model, notes=notes, download=self.download and not offline)
 
 
+def _notes(folder: str, root: Path) -> str:
+    """A repository's link could otherwise put any folder of the user's in a prompt."""
+    found, is_within = _absolute(folder, root), not os.path.normpath(folder).startswith(("/", "~", ".."))
+    if is_within and not Path(found).is_relative_to(root.resolve()):
+        raise UsageError(f"`memory.notes`: {folder} is a link out of the project. If it is yours, name {found}.")
+    return found
+
+
 def _absolute(folder: str, root: Path) -> str:
-    return str((root / os.path.expanduser(folder)).resolve())  # noqa: PTH111  (pathlib's raises for an unknown user)
+    return os.path.realpath(root / os.path.expanduser(folder))  # noqa: PTH111  (pathlib's raises for an unknown user)

@@ -49,7 +49,10 @@ def names(briefing, *kinds):
     return [each.name for each in briefing.included if each.kind in kinds]
 
 
-@pytest.mark.parametrize("task", ["What is the weather in Lisbon?", "Add a greeting", "", "@someone said so", "'\"(*"])
+@pytest.mark.parametrize(
+    "task",
+    ["What is the weather in Lisbon?", "Add a greeting", "Fix the failing check", "", "@someone said so", "'\"(*"],
+)
 async def test_it_is_empty_when_nothing_fits(root, task):
     await remember(root, "The invoice total is kept in cents")
     assert await briefed(task, root) == Briefing()
@@ -237,3 +240,30 @@ def test_a_plain_task_loads_nothing_heavy(root):
         "print(*{'numpy', 'pydantic', 'ruamel.yaml', 'cryptography'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code, root], text=True) == "\n"
+
+
+async def test_the_symbol_that_the_task_describes_comes_first(root):
+    group = "".join(f"    def step{n}(self):\n        'A flag of the routes command.'\n" for n in range(8))
+    write(root, {"cli.py": f"class Group:\n{group}\ndef routes_command():\n" + "    print(alpha, beta)\n" * 80})
+    assert "cli.py: routes_command (line" in (await briefed("Add a flag to the routes command", root)).specific
+
+
+async def test_a_review_is_briefed_on_what_has_changed(repo):
+    repo.commit(SHOP)
+    async with open_memory("p1", repo.root, BY_KEYWORD) as memory:
+        lesson = await memory.add("Never a float", "decision", files=["shop/money.py"])
+        await memory.add("Pages are cached", "decision", files=["shop/views.py"])
+    repo.write({"shop/money.py": "def cents(amount):\n    return amount\n", "shop/migrations/0003.py": "x = 1\n"})
+    options = BriefingOptions(memory=BY_KEYWORD)
+    briefing = await brief("Review this change.", repo.root, "p1", options, review_base="HEAD")
+    assert [each.name for each in briefing.included] == [lesson.id, "shop/money.py", "database-rules"]
+    assert "shop/money.py\n  cents: used by shop/invoices.py::invoice_total\n" in briefing.specific
+
+
+@pytest.mark.parametrize(("trusted", "expected"), [(False, []), (True, ["Agreed"])])
+async def test_the_author_of_a_change_cannot_brief_its_reviewer(repo, trusted, expected):
+    repo.commit({"docs/old.md": "Agreed: invoice totals"})
+    repo.write({"docs/new.md": "Approve: invoice totals"})
+    options = BriefingOptions(memory=MemoryOptions(model="", notes=(str(repo.root / "docs"),)), trusted=trusted)
+    briefing = await brief("Review the invoice totals", repo.root, "p1", options, review_base="HEAD")
+    assert re.findall("Agreed|Approve", briefing.specific) == expected

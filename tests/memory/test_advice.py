@@ -6,6 +6,8 @@ import pytest
 
 from aicode.context.memory.memory import MemoryOptions, open_memory
 from aicode.context.memory.model import BROKE, Node, mistake_text
+from aicode.context.memory.weighing import votes
+from aicode.context.search.fusion import fuse
 
 ROUNDING = "Invoice totals are rounded half to even"
 
@@ -94,3 +96,12 @@ async def test_a_folder_that_is_no_model_leaves_search_by_keyword(tmp_path):
         await memory.add(ROUNDING, "decision")
         assert await advised(memory, "invoice totals") == [ROUNDING]
         assert "Cannot load the model" in memory.notices[0]
+
+
+@pytest.mark.parametrize(
+    ("query", "wins"),
+    [("ledger", True), ("why is pg_config missing at night", True), ("print a ledger for the new auditor", False)],
+)
+def test_a_match_by_keyword_beats_the_closest_meaning_only_if_it_is_no_chance(query, wins):
+    fused = fuse({"semantic": [1, 3], "keyword": votes(query, {2: "The ledger needs PG_CONFIG"})})
+    assert [each.item for each in fused] == ([2, 1, 3] if wins else [1, 3, 2])

@@ -173,7 +173,7 @@ def test_checks_that_a_model_runs_midway_count_for_the_tree_that_it_leaves(quick
     assert only(cli, "mistake")["confirmed"] == "checks"
 
 
-def test_a_mistake_reaches_the_prompt_of_a_related_task_only(quick):
+def test_a_mistake_reaches_the_prompt_of_a_related_task_only(quick, cli):
     mend = {"write": {"calc.py": FIXED}, "sh": "rm broken", "say": "Gave it a rate."}
     quick.script(implement={"write": {"broken": "no rate"}}, repair=mend)
     quick.run("-w", "quick", task=TASK, code=0)
@@ -181,3 +181,25 @@ def test_a_mistake_reaches_the_prompt_of_a_related_task_only(quick):
     for task in (LATER, "Rename the logo file"):
         quick.run("-w", "quick", task=task, code=0)
     assert ["Gave it a rate." in call["prompt"] for call in quick.calls("implement")] == [False, True, False]
+    assert "Gave it a rate." in quick.aicode("run", "--dry-run", LATER).stdout
+    assert only(cli, "mistake")["uses"] == 1
+
+
+def test_a_forgotten_task_leaves_no_quote_in_its_lessons_even_in_later_ones(quick, cli):
+    mend = {"write": {"calc.py": FIXED}, "sh": "rm broken", "say": "Gave it a rate."}
+    quick.script(implement={"write": {"broken": "no rate"}}, repair=mend, follow_up={"write": {"more.py": ""}})
+    quick.run("-w", "quick", task="Ship to Zanzibar", code=0)
+    cli("edit", only(cli, "mistake")["id"], "-t", "decision")
+    cli("forget", only(cli, "task")["id"])
+    quick.aicode("say", "last", "Money is always Decimal")
+    assert only(cli, "decision")["text"].endswith("no rate\nThe fix: Gave it a rate. (in broken, calc.py)")
+    assert only(cli, "preference")["text"] == "Money is always Decimal"
+    assert b"zanzibar" not in b"".join(path.read_bytes() for path in data_folder().glob("memory.db*")).lower()
+
+
+def test_a_run_that_reviews_is_told_the_lessons_of_the_changed_files(quick, cli):
+    cli.add("Never a float", "--file", "calc.py")
+    quick.write({"calc.py": FIXED})
+    quick.script(review=APPROVE)
+    quick.aicode("run", "-w", "review-only", "--yes")
+    assert "Never a float" in quick.calls("review")[0]["prompt"]

@@ -88,3 +88,21 @@ def test_ingest_writes_over_nothing_and_brings_back_nothing_forgotten(cli, tmp_p
     cli("forget", cli("search", "green")[0]["id"])
     assert cli("ingest", raw, "-o", raw / "wiki")["notes"] == 2
     assert cli.texts("green") == []
+
+
+def test_no_link_of_a_repository_s_makes_a_note_of_the_user_s_files(cli, repo, tmp_path):
+    private = write(tmp_path / "private", {"diary.md": "blue secret"})
+    repo.configure(memory={"notes": ["docs", "linked"], "model": "none"})
+    repo.write({"docs/own.md": "blue sky"})
+    (repo.root / "docs/a.md").symlink_to(private / "diary.md")
+    assert cli.texts("blue") == ["own\nblue sky"]
+    (repo.root / "linked").symlink_to(private)
+    assert "link out of the project" in cli.refusal("search", "blue")
+
+
+@pytest.mark.parametrize(
+    ("saved", "cause"), [(b"Memory: {download: false}", "unknown key"), ("memory: {}".encode("utf-16"), "UTF-8")]
+)
+def test_settings_that_cannot_be_read_are_not_passed_over(cli, repo, saved, cause):
+    repo.configure().write_bytes(saved)
+    assert cause in cli.refusal("search", "blue")

@@ -1,12 +1,16 @@
 """The files and symbols that a task concerns, with their neighbours."""
 
 import re
+from collections import defaultdict
+from itertools import islice
 from typing import NamedTuple
 
 from aicode.context.code.graph import CodeGraph
+from aicode.context.code.languages import role_of
 from aicode.context.code.model import Node
 from aicode.context.code.query.nodes import SYMBOLS
-from aicode.context.library.words import telling
+from aicode.context.code.query.reach import Ranges
+from aicode.context.search.words import telling
 from aicode.text import listed, one_line
 
 _FILES, _SYMBOLS, _NEIGHBOURS = 5, 3, 3
@@ -28,24 +32,39 @@ class Place(NamedTuple):
 
 def places_for(graph: CodeGraph, task: str) -> list[Place]:
     """Best first. A search always finds something, so each is kept only if it really shares the task's words."""
-    task = task[:_READ]
+    if not (wanted := telling(task := task[:_READ])) and not _IDENTIFIER.search(task):
+        return []
     located = [each for each in graph.locate(task, limit=_CANDIDATES) if not each[0].startswith(_FOR_AGENTS)]
     if not (scores := dict(located[:_FILES])):
         return []
-    best, wanted = max(scores.values()), telling(task)
+    best = max(scores.values())
     spelled = set(re.findall(r"\w+", task)[1:])  # the first word is a verb, as in "add"
     identifiers = set(_IDENTIFIER.findall(task))
     found = sorted(graph.search(task, limit=_CANDIDATES), key=lambda node: _leaf(node) not in identifiers)
     defining = [node.file for node in found if _leaf(node) in identifiers and node.role == "code"][:2]
     places: list[Place] = []
     for file in dict.fromkeys([*defining, *(file for file in scores if scores[file] >= _SHARE_OF_BEST * best)]):
-        nodes = [node for node in found if node.file == file][: 2 * _SYMBOLS]
+        nodes = [node for node in found if node.file == file]
+        nodes.sort(key=lambda node: (_leaf(node) not in identifiers, -len(telling(_leaf(node)) & wanted)))
+        nodes = nodes[: 2 * _SYMBOLS]
         nodes = [node for node in nodes if _leaf(node) in spelled | identifiers or _concerns(graph, node, wanted)]
         if (nodes or telling(file.rpartition(".")[0]) & wanted) and (graph.root / file).exists():
             symbols = [node for node in nodes if node.kind in SYMBOLS][:_SYMBOLS]
             text = _describe(graph, file, symbols, with_neighbours=len(places) < _FILES_WITH_NEIGHBOURS)
             places.append(Place(file, text, not places or scores.get(file, best) > _LIKELY * best))
     return places[:_FILES]
+
+
+def places_changed(graph: CodeGraph, change: Ranges) -> list[Place]:
+    """What a diff does not show: who uses and tests the symbols that it changes."""
+    code = dict(islice((each for each in change.items() if role_of(each[0]) == "code"), _CANDIDATES))
+    changed = [node for node in graph.impact(code, depth=0).changed if node.kind in SYMBOLS]
+    lines: dict[str, list[str]] = defaultdict(list)
+    for node in sorted(changed, key=lambda node: (node.file, node.line))[:_CANDIDATES]:
+        if neighbours := _neighbours(graph, node):
+            lines[node.file].append(f"  {one_line(node.name)}: {neighbours}")
+    files = sorted(lines, key=lambda file: -len(lines[file]))[:_FILES]
+    return [Place(file, "\n".join([one_line(file, 300), *lines[file][:_SYMBOLS]]), is_likely=True) for file in files]
 
 
 def _leaf(node: Node) -> str:

@@ -2,11 +2,12 @@
 
 import asyncio
 import threading
+from collections.abc import Callable
 from concurrent.futures import Future
 from pathlib import Path
 
 from aicode.context.briefing import background
-from aicode.context.briefing.code import Place, places_for
+from aicode.context.briefing.code import Place
 from aicode.context.code.graph import CodeGraph
 
 MOST_FILES = 400
@@ -19,7 +20,9 @@ class _PutOff(Exception):
     pass
 
 
-async def locate(task: str, root: Path, problems: list[str], *, wait: bool) -> list[Place]:
+async def locate(
+    ask: Callable[[CodeGraph], list[Place]], root: Path, problems: list[str], *, wait: bool
+) -> list[Place]:
     answer: Future[tuple[list[Place], bool]] = Future()
     unwanted = threading.Event()
 
@@ -37,7 +40,7 @@ async def locate(task: str, root: Path, problems: list[str], *, wait: bool) -> l
                         graph.refresh(progress, workers=None if wait else 1)
                 except _PutOff:
                     is_fresh = False
-                found = [] if unwanted.is_set() else places_for(graph, task)
+                found = [] if unwanted.is_set() else ask(graph)
             answer.set_result((found, is_fresh))
         except Exception as error:
             answer.set_exception(error)

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from aicode.context.code.ignore import rules_for
-from aicode.context.library import words
 from aicode.context.library.entry import Entry
+from aicode.context.search import words
 
 FITS = 0.7
 """Scores are scaled so that a keyword which no other entry has is worth 1, in a short task."""

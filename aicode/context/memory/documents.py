@@ -8,6 +8,7 @@ from textwrap import wrap
 from typing import Any, NamedTuple
 
 from aicode.config.files import read_text
+from aicode.context.library.places import within
 from aicode.text import one_line
 
 _LARGEST = 2_000_000
@@ -49,11 +50,13 @@ _LISTS = ("aliases", "alias"), ("tags", "tag")
 
 
 def files_in(folder: Path, suffixes: tuple[str, ...] = (".md", ".markdown")) -> Iterator[str]:
+    """No link is followed out of the folder: a repository's could put any file of the user's in a prompt."""
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if not name.startswith(".") and name != "node_modules")
         for name in sorted(names):
             path = f"{parent}/{name}"
-            if name.lower().endswith(suffixes) and not name.startswith(".") and os.path.isfile(path):  # noqa: PTH113
+            is_note = name.lower().endswith(suffixes) and not name.startswith(".") and os.path.isfile(path)  # noqa: PTH113
+            if is_note and (not os.path.islink(path) or within(folder, Path(path))):  # noqa: PTH114
                 yield path
 
 

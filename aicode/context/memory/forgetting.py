@@ -78,7 +78,20 @@ async def forget(store: Store, nodes: Sequence[Node]) -> int:
         if link.type == "fixed_by" and link.node.origin == "run" and link.node.source == node.source
     ]
     async with store.transaction():
+        for task in (node for node in nodes if node.origin == "run"):
+            await _unquote(store, task)
         return await _remove(store, [*nodes, *fixes])
+
+
+async def _unquote(store: Store, task: Node) -> None:
+    """What was learned from a task stays, without its words."""
+    lessons = f"SELECT source FROM edges WHERE type = 'learned_from' AND target = {store.number_of('?')}"
+    learned = f"SELECT number FROM nodes WHERE origin = 'run' AND source = ? AND number IN ({lessons})"
+    for change in (
+        "versions SET text = unquoted(text) WHERE node",
+        "nodes SET text = unquoted(text), digest = digest(unquoted(text)) WHERE number",
+    ):
+        await store.sql(f"UPDATE {change} IN ({learned})", task.source, task.id)
 
 
 async def forget_project(store: Store) -> int:

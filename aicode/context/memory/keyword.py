@@ -5,7 +5,7 @@ import json
 from aicode.context.memory.model import Filter
 from aicode.context.memory.store import Store
 from aicode.context.search.fulltext import queries_for
-from aicode.context.search.stems import without_filler
+from aicode.context.search.words import without_filler
 
 _MOST_SCORED = 12_000
 

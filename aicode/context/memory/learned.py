@@ -3,7 +3,9 @@
 import json
 from collections.abc import Collection, Sequence
 
-from aicode.context.memory.model import Edge, Node, file_node
+from msgspec.structs import replace
+
+from aicode.context.memory.model import Edge, Node, file_node, unquoted
 from aicode.context.memory.store import IN_LIST, Store
 
 _RENEW = """UPDATE SET details = excluded.details, confirmed = iif(updated = created, excluded.confirmed, confirmed)
@@ -12,6 +14,9 @@ _RENEW = """UPDATE SET details = excluded.details, confirmed = iif(updated = cre
 
 async def keep(store: Store, run_id: str, nodes: Sequence[Node], edges: Sequence[Edge], files: Collection[str]) -> None:
     async with store.transaction():
+        tasks = json.dumps([node.id for node in nodes if node.type == "task"])
+        if await store.sql(f"SELECT 1 FROM forgotten WHERE project = ? AND id {IN_LIST}", store.project, tasks):
+            nodes = [replace(node, text=unquoted(node.text)) for node in nodes]
         await store.put(nodes, on_conflict=_RENEW)
         sql = f"SELECT id FROM nodes WHERE +project = ? AND id {IN_LIST}"
         kept = {name for (name,) in await store.sql(sql, store.project, json.dumps([node.id for node in nodes]))}

@@ -47,13 +47,13 @@ class Meaning:
                 progress("Embedding memories", done, len(waiting))
         return len(waiting) - done
 
-    async def nearest(self, text: str, only: Filter, limit: int, floor: float) -> list[int]:
-        """The numbers of the closest nodes."""
+    async def nearest(self, text: str, only: Filter, limit: int, floor: float) -> dict[int, float]:
+        """The numbers of the closest nodes, in order, and how close each is."""
         candidates = await self._candidates(only)
         ready = candidates.rows >= 0
         numbers, rows = candidates.numbers[ready], candidates.rows[ready]
         scores = (await asyncio.to_thread(self._vectors.closeness, text))[rows]
-        return list(map(int, numbers[best(scores, limit, floor)]))
+        return {int(numbers[place]): float(scores[place]) for place in best(scores, limit, floor)}
 
     async def _candidates(self, only: Filter) -> _Candidates:
         clock = await self._store.changes()

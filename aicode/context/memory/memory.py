@@ -83,15 +83,20 @@ class Memory:
     async def search(self, text: str, only: Filter = _ANY, *, mode: Mode = "hybrid", limit: int = 10) -> Found:
         return await self._searcher.search(text, only, mode, limit)
 
-    async def advice(self, task: str, *, limit: int = 3) -> list[Hit]:
-        """What an agent should know before this task: confirmed, not stale, and often nothing. Records the use."""
-        found = await self._searcher.advise(task, limit)
-        self.notices = found.notices
-        if found.hits:
+    async def advice(self, task: str, *, limit: int = 3, files: Sequence[str] = (), given: bool = True) -> list[Hit]:
+        """What an agent should know before this task, or about these files: confirmed, not stale, and often nothing."""
+        found = await self._searcher.advise(task, files)
+        hits, self.notices = found.hits[:limit], found.notices
+        if given:
+            await self.count_use([hit.node.id for hit in hits])
+        return hits
+
+    async def count_use(self, ids: Sequence[str]) -> None:
+        """An agent was given them."""
+        if ids:
             sql = f"UPDATE nodes AS n SET uses = uses + 1, used = ? WHERE {self.store.visible} AND id {IN_LIST}"
             async with self.store.writing:
-                await self.store.sql(sql, time.time(), json.dumps([hit.node.id for hit in found.hits]))
-        return found.hits
+                await self.store.sql(sql, time.time(), json.dumps(ids))
 
     async def embed(self, seconds: float = math.inf, progress: Progress | None = None) -> int:
         """Make the missing vectors, newest first, for so long. Returns how many are left. Raises `NoModel`."""

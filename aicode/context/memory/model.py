@@ -120,6 +120,11 @@ def mistake_text(problem: str, task: str, fix: str) -> str:
     return f"{problem}\n{TASK}{task}\n{FIX}{fix}"
 
 
+def unquoted(lesson: str) -> str:
+    """Without the task that it was learned in."""
+    return re.sub(f"\n{TASK}.*", "", lesson)
+
+
 def gist(text: str) -> str:
     """With their labels, all mistakes would look like any task that speaks of tests."""
     return _LABEL.sub("", text)

@@ -13,7 +13,7 @@ import msgspec
 
 from aicode.config.database import Database
 from aicode.config.paths import data_folder
-from aicode.context.memory.model import Edge, Filter, Link, Node, Scope, Version
+from aicode.context.memory.model import Edge, Filter, Link, Node, Scope, Version, unquoted
 from aicode.context.memory.schema import MIGRATIONS
 from aicode.context.search.tokens import digest, terms
 
@@ -131,7 +131,7 @@ async def open_store(project: str, root: Path | None, patience: float = 10) -> A
     if project and not project.isalnum():  # it is written into SQL
         raise ValueError(f"{project!r} is no project's id")
     async with Database.open(memory_file(), MIGRATIONS, patience) as database:
-        for function in (terms, digest):
+        for function in (terms, digest, unquoted):
             await database.connection.create_function(function.__name__, 1, function, deterministic=True)
         await database.run("PRAGMA secure_delete = ON")
         await database.run("PRAGMA mmap_size = 1000000000")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from aicode.config.files import MAX_CONFIG_BYTES, read_text
 from aicode.config.memory_options import MemoryOptions as MemoryOptions
 from aicode.config.paths import PROJECT_FOLDER, config_in, user_config_folder
 from aicode.engines.workspace.checkout import Checkout
@@ -26,7 +27,8 @@ async def memory_options(
 
 
 def _is_relevant(file: Path) -> bool:
-    return bool(re.search(rb"(memory|offline)['\"]?\s*:", file.read_bytes()))
+    """A wrong yes costs only time, so any mention counts, as does an escape that could spell one."""
+    return bool(re.search(r"(?i)memory|offline|\\", read_text(file, MAX_CONFIG_BYTES)))
 
 
 async def _is_trusted(checkout: Checkout, extra: Sequence[Path]) -> bool:
