@@ -10,6 +10,7 @@ from textual.screen import Screen
 
 from aicode.app.keyboard import KeyboardDriver
 from aicode.config.keys import chosen_keys
+from aicode.config.paths import config_in, user_config_folder
 from aicode.engines.workspace.checkout import Checkout
 from aicode.screens.desk import Desk
 from aicode.screens.workflow.screen import WorkflowScreen
@@ -17,30 +18,51 @@ from aicode.themes.choice import chosen_theme
 from aicode.themes.palettes import THEMES
 from aicode.widgets.actions import remap
 
-_STYLESHEETS = ["common", "dialogs", "workflow/screen", "review/screen", "explorer/screen", "studio/screen"]
+_STYLESHEETS = [
+    "common",
+    "dialogs",
+    "workflow/screen",
+    "review/screen",
+    "explorer/screen",
+    "studio/screen",
+    "welcome/screen",
+]
 
 
-class Aicode(App[None], inherit_bindings=False):
+class Base(App[str], inherit_bindings=False):
+    """The looks and the keys. It may end with the name of what to open next."""
+
     TITLE = "aicode"
     CSS_PATH: ClassVar = [f"../screens/{name}.tcss" for name in _STYLESHEETS]
     ENABLE_COMMAND_PALETTE = False  # ours is made from the action table
 
-    def __init__(self, checkout: Checkout, config_files: Sequence[Path] = ()) -> None:
+    def __init__(self, config_files: Sequence[Path] = ()) -> None:
         super().__init__(driver_class=KeyboardDriver)
-        self.desk = Desk(checkout, config_files)
-        remap(chosen_keys(self.desk.own_config_files))
+        remap(chosen_keys([*config_in(user_config_folder()), *config_files]))
         self.animation_level = "none"
         for theme in THEMES.values():
             self.register_theme(theme)
         self.theme = chosen_theme()
 
-    def get_default_screen(self) -> Screen[None]:
-        return WorkflowScreen(self.desk)
-
     def on_ready(self) -> None:
         if not gc.isenabled():  # `open_app` put collecting off until now
             gc.freeze()
             gc.enable()
+
+
+class Aicode(Base, inherit_bindings=False):
+    def __init__(self, checkout: Checkout, config_files: Sequence[Path] = (), *, welcome: bool = False) -> None:
+        super().__init__(config_files)
+        self.desk, self._welcome = Desk(checkout, config_files), welcome
+
+    def get_default_screen(self) -> Screen[None]:
+        return WorkflowScreen(self.desk)
+
+    def on_mount(self) -> None:
+        if self._welcome:
+            from aicode.screens.welcome.screen import WelcomeScreen
+
+            self.push_screen(WelcomeScreen(self.desk))
 
     async def on_unmount(self) -> None:
         await self.desk.close()

@@ -1,0 +1,1 @@
+"""`aicode demo`: a sample repository and scripted agents, on the real engine."""

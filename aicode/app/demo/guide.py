@@ -1,0 +1,60 @@
+"""The lines at the top of each of the demo's screens: that it is scripted, what is going on, and what to press."""
+
+from textual.content import Content
+from textual.widgets import Static
+
+from aicode.app.demo.part import Part
+from aicode.app.demo.parts import PARTS
+from aicode.app.demo.screens import RunsScreen
+from aicode.engines.control.board import Dossier
+from aicode.engines.runs.state import LIVE
+from aicode.screens.view import View
+from aicode.widgets.ink import Span, content
+
+_ELSEWHERE = "This is a sample repository, so try anything."
+_OWN_TASK = "The scripts know only the demo's own tasks. Any other needs a real agent."
+_SCENES = {"race": "compare them", "team": "read the chat", "swarm": "see the plan"}
+
+
+class Guide(Static):
+    DEFAULT_CSS = "Guide { dock: top; height: 3; padding: 0 1; background: $panel; }"
+
+    def __init__(self, view: View) -> None:
+        super().__init__()
+        self._view, self._shown = view, Content()
+
+    def on_mount(self) -> None:
+        self._follow()
+        self.set_interval(0.2, self._follow)
+
+    def _follow(self) -> None:
+        if not self._view.is_active:
+            return
+        run: Dossier | None = getattr(self._view, "run", None)
+        part = next((part for part in PARTS if run and run.state.title == part.task), None)
+        said = caption(part, run) if part and run else _OWN_TASK if run else _ELSEWHERE
+        label = [(" DEMO ", "bold reverse $doubt"), (" Scripted agents, real checks. ", "$doubt"), (said, "")]
+        if (text := Content("\n").join([content(label), content(self._moves(run))])) != self._shown:
+            self._shown = text
+            self.update(text, layout=False)
+
+    def _moves(self, run: Dossier | None) -> list[Span]:
+        wanted, is_list = {}, isinstance(self._view, RunsScreen) and self._view.leads_back
+        if run and run.state.strategy in _SCENES and is_list:
+            wanted["scene"] = _SCENES[run.state.strategy]
+        if run and run.state.status not in LIVE and run.state.changed_files:
+            wanted |= {"review": "see the diff", "apply": "apply it to the sample"}
+        onward = "other parts" if run and run.state.status in LIVE else "next part"
+        wanted["back"] = onward if is_list else "go back"
+        offers = self._view.offers()
+        usable = (name for name in wanted if name in offers and not offers[name].why_not())
+        keys = {key: wanted[name] for name in usable if (key := self._view.key_for(name))}
+        return [span for key, does in keys.items() for span in ((key, "bold $focus"), (f" {does}   ", ""))]
+
+
+def caption(part: Part, run: Dossier) -> str:
+    if run.state.turn.kind != "task":
+        return _OWN_TASK if run.state.turn.kind == "follow-up" else _ELSEWHERE
+    if run.state.status not in LIVE:
+        return part.ending if run.state.status == "verified" else "This run has left the script."
+    return next((part.captions[step.name] for step in reversed(run.steps) if step.name in part.captions), part.opening)

@@ -1,0 +1,4 @@
+"""The first run in a project."""
+
+DEMO = "demo"
+"""The app ends with this, to have the demo opened."""
