@@ -13,7 +13,7 @@ _UNKNOWN = (
     "For tasks of your own, install a real agent and run aicode in your project."
 )
 _UNHEARD = "I am a script, so I cannot act on your message."
-_SECONDS_A_WORD, _SECONDS_TO_READ = 0.07, 1.5
+_SECONDS_A_WORD, _SECONDS_TO_READ = 0.07, 2.5
 
 
 def find_move(script: dict[str, Any], name: str, prompt: str) -> dict[str, Any] | None:

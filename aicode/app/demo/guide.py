@@ -5,7 +5,6 @@ from textual.widgets import Static
 
 from aicode.app.demo.part import Part
 from aicode.app.demo.parts import PARTS
-from aicode.app.demo.screens import RunsScreen
 from aicode.engines.control.board import Dossier
 from aicode.engines.runs.state import LIVE
 from aicode.screens.view import View
@@ -13,7 +12,6 @@ from aicode.widgets.ink import Span, content
 
 _ELSEWHERE = "This is a sample repository, so try anything."
 _OWN_TASK = "The scripts know only the demo's own tasks. Any other needs a real agent."
-_SCENES = {"race": "compare them", "team": "read the chat", "swarm": "see the plan"}
 
 
 class Guide(Static):
@@ -39,13 +37,10 @@ class Guide(Static):
             self.update(text, layout=False)
 
     def _moves(self, run: Dossier | None) -> list[Span]:
-        wanted, is_list = {}, isinstance(self._view, RunsScreen) and self._view.leads_back
-        if run and run.state.strategy in _SCENES and is_list:
-            wanted["scene"] = _SCENES[run.state.strategy]
-        if run and run.state.status not in LIVE and run.state.changed_files:
-            wanted |= {"review": "see the diff", "apply": "apply it to the sample"}
-        onward = "other parts" if run and run.state.status in LIVE else "next part"
-        wanted["back"] = onward if is_list else "go back"
+        is_live = bool(run and run.state.status in LIVE)
+        wanted = {} if is_live else {"review": "see the diff", "apply": "apply it to the sample"}
+        onward = "other parts" if is_live else "next part"
+        wanted["back"] = onward if len(self.app.screen_stack) == 2 else "go back"
         offers = self._view.offers()
         usable = (name for name in wanted if name in offers and not offers[name].why_not())
         keys = {key: wanted[name] for name in usable if (key := self._view.key_for(name))}

@@ -14,6 +14,7 @@ from aicode.engines.reports.lines import STATUS_TONES
 from aicode.engines.runs.journal import Journal
 from aicode.engines.runs.state import Status
 from aicode.screens.desk import Desk
+from aicode.screens.scenes import screen_for
 from aicode.screens.view import View
 from aicode.screens.workflow.screen import WorkflowScreen
 from aicode.widgets.ink import TONES, Paragraph, heading, mark
@@ -77,8 +78,9 @@ class PartsScreen(View):
         part = PARTS[self._list.cursor]
         if part.name not in self._runs:
             self._runs[part.name] = await tour.start(await self.desk.journal(), self.desk.checkout, part)
-        self.app.get_screen("runs", RunsScreen).wanted = self._runs[part.name]
-        self.app.push_screen("runs")
+        state = (await look(await self.desk.journal(), self._runs[part.name])).state
+        self.app.get_screen("runs", RunsScreen).wanted = state.id
+        self.app.push_screen(screen_for(self.desk, state) or self.app.get_screen("runs", RunsScreen))
         self._list.select(next((each.name for each in PARTS if each.name not in self._runs), part.name))
 
 
@@ -87,12 +89,8 @@ class RunsScreen(WorkflowScreen):
     wanted = ""
     """The run to select, once it is listed."""
 
-    @property
-    def leads_back(self) -> bool:
-        return self.panel is self.runs
-
     def offers(self) -> dict[str, Offer]:
-        return super().offers() | offers_of([_WayBack(self)] if self.leads_back else [])
+        return super().offers() | offers_of([_WayBack(self)] if self.panel is self.runs else [])
 
     async def reload(self, journal: Journal) -> bool:
         eager = await super().reload(journal)
