@@ -1,5 +1,6 @@
 """Drives a program in a real terminal: a tmux server of the test's own."""
 
+import os
 import shlex
 import shutil
 import subprocess
@@ -26,7 +27,10 @@ class Terminal:
 
     def open(self, cwd, *args, command=AICODE):
         """Start aicode, or another command. When it ends, the screen says `exited with` and its code."""
-        script = f'cd {shlex.quote(str(cwd))} && {shlex.join([*command, *args])}; echo "exited with $?"; exec cat'
+        inside = f"TMUX={shlex.quote(os.path.relpath(self._folder, cwd))}/$TMUX"  # the socket's path is relative
+        script = (
+            f'cd {shlex.quote(str(cwd))} && {inside} {shlex.join([*command, *args])}; echo "exited with $?"; exec cat'
+        )
         self._tmux("new-session", "-d", "-x", str(self._size[0]), "-y", str(self._size[1]), "sh", "-c", script)
         return self
 
@@ -42,8 +46,18 @@ class Terminal:
         self._tmux("load-buffer", "-", stdin=data)
         self._tmux("paste-buffer", "-p")
 
-    def capture(self):
-        return self._tmux("capture-pane", "-p")
+    def resize(self, columns, rows):
+        self._tmux("resize-window", "-x", str(columns), "-y", str(rows))
+
+    def capture(self, *, styled=False):
+        return self._tmux("capture-pane", "-p", *["-e"] * styled)
+
+    def take_osc_52(self):
+        """As most terminals do, and tmux by default does not."""
+        self._tmux("set-option", "-g", "set-clipboard", "on")
+
+    def clipboard(self):
+        return self._tmux("show-buffer", check=False)
 
     def wait_for(self, text, seconds=90):
         deadline = time.monotonic() + seconds

@@ -14,7 +14,7 @@ from aicode.app.cli.common import config_option, repository
 from aicode.errors import AicodeError, UsageError, explain
 from aicode.text import plain
 
-_APART = ("analyze", "config", "demo", "graph", "init", "mcp", "memory", "report", "serve", "skills")
+_APART = ("analyze", "completion", "config", "demo", "graph", "init", "mcp", "memory", "report", "serve", "skills")
 """Each is the `cli` of the module of that name."""
 
 
@@ -66,7 +66,11 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # an old locale has no ✓
     try:
-        code = aicode(prog_name="aicode", standalone_mode=False)
+        colourless = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+        code = aicode(prog_name="aicode", standalone_mode=False, color=False if colourless else None)
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message())
+        code = 0
     except click.ClickException as error:
         context = error.ctx if isinstance(error, click.UsageError) else None
         code = _fail(f"{error.format_message()} See `{context.command_path if context else 'aicode'} --help`.", 2)

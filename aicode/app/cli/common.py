@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from aicode.app.cli import completion
 from aicode.errors import UsageError
 from aicode.text import plain, visible
 
@@ -48,7 +49,7 @@ config_option = click.option(
     help="Add a config file, which counts as trusted.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Put one JSON value on stdout.")
-run_argument = click.argument("name", metavar="RUN")
+run_argument = click.argument("name", metavar="RUN", shell_complete=completion.runs)
 
 
 def config_files() -> list[Path]:
@@ -154,9 +155,18 @@ def echo_line(line: Line, *, err: bool = False, indent: str = "", **style: Any) 
 
 def echo_table(rows: list[list[str]]) -> None:
     """The first row is the heading."""
-    widths = [max(len(row[column]) for row in rows) for column in range(len(rows[0]))]
+    widths = [max(_width(row[column]) for row in rows) for column in range(len(rows[0]))]
     for row in rows:
-        echo("  ".join(map(str.ljust, row, widths)).rstrip(), bold=row is rows[0] or None)
+        cells = (cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=False))
+        echo("  ".join(cells).rstrip(), bold=row is rows[0] or None)
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
 
 
 def report(as_json: bool, value: object, text: str) -> None:

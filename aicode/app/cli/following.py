@@ -6,7 +6,9 @@ import signal
 import sys
 import termios
 from collections import Counter
+from collections.abc import Callable
 from contextlib import AsyncExitStack
+from typing import Any
 
 import msgspec
 
@@ -34,6 +36,7 @@ class Printer:
         self._quiet: set[int] = set()
         self._partial: dict[int, str] = {}
         self._lines: Counter[int] = Counter()
+        self.before_printing: Callable[[], None] = lambda: None
 
     def show(self, entry: Entry) -> None:
         step, event = entry.step, entry.event
@@ -52,28 +55,28 @@ class Printer:
                 if not self._verbose and (kind != "agent" or lane or name in _READ_BY_AICODE):
                     self._quiet.add(step)  # its end says what matters
                 if kind != "question" and (kind == "agent" or not lane):
-                    echo_line(Line("busy", step_label(event)), err=self._err, bold=True)
+                    self._line(Line("busy", step_label(event)), bold=True)
             case Ended(kind=kind) if kind != "question":
                 tone, text = ended_line(event)
                 whose = f"{step_label(self._started[step])}: " if self._lane(step) else ""
-                echo_line(Line(tone, whose + text), err=self._err, indent="  ")
+                self._line(Line(tone, whose + text), indent="  ")
             case Told(sender, receiver, text):
-                echo(f"  {sender} → {receiver}", err=self._err, fg="cyan")
+                self._echo(f"  {sender} → {receiver}", fg="cyan")
                 self._body(step, text.splitlines())
             case ToolCall(_, tool, detail):
                 self._body(step, [f"→ {tool} {one_line(detail, 160)}"])
             case ToolResult(_, ok, output) if self._verbose or not ok:
                 self._body(step, output.splitlines() if self._verbose else [f"  failed: {one_line(output, 160)}"])
             case Refused(command):
-                echo_line(Line("doubt", f"Not allowed: {visible(command)}"), err=self._err, indent="  ")
+                self._line(Line("doubt", f"Not allowed: {visible(command)}"), indent="  ")
             case Notice(text) if step:
                 self._body(step, text.splitlines())
             case Notice(text):
-                echo_line(Line("info", text), err=self._err)
+                self._line(Line("info", text))
             case Asked(text):
-                echo_line(Line("doubt", visible(text)), err=self._err, bold=True)
+                self._line(Line("doubt", visible(text)), bold=True)
             case Said(text):
-                echo_line(Line("info", f"You said: {one_line(text, 200)}"), err=self._err)
+                self._line(Line("info", f"You said: {one_line(text, 200)}"))
             case Command(text) if self._verbose:
                 self._body(step, [f"$ {text}"])
             case Prompt(text) if self._prompts:
@@ -82,6 +85,14 @@ class Printer:
     def finish(self) -> None:
         for step in list(self._partial):
             self._end_line(step)
+
+    def _line(self, line: Line, **style: Any) -> None:
+        self.before_printing()
+        echo_line(line, err=self._err, **style)
+
+    def _echo(self, text: str, **style: Any) -> None:
+        self.before_printing()
+        echo(text, err=self._err, **style)
 
     def _lane(self, step: int) -> str:
         """Lanes print among one another, so each line says whose it is."""
@@ -97,14 +108,20 @@ class Printer:
             shown.append(f"… the rest is in `aicode show {self._run_id} --transcript`")
         self._lines[step] += len(lines)
         if shown:
-            echo("\n".join(f"    {self._lane(step)}{line}" for line in shown), err=self._err, dim=True)
+            self._echo("\n".join(f"    {self._lane(step)}{line}" for line in shown), dim=True)
 
 
 async def follow_to_end(journal: Journal, run_id: str, after: int, *, verbose: bool, owns: bool) -> None:
     """Ctrl-C cancels a run that this command `owns`, and only stops watching any other."""
+    from aicode.app.cli.progress import Progress
+
     loop, printer = asyncio.get_running_loop(), Printer(run_id, verbose=verbose)
     async with AsyncExitStack() as watching:
         errands = await watching.enter_async_context(asyncio.TaskGroup())
+        progress = Progress(journal, run_id, "Ctrl-C cancels it" if owns else "Ctrl-C leaves it going")
+        printer.before_printing = progress.make_room
+        watching.callback(errands.create_task(progress.keep_up()).cancel)
+        watching.callback(progress.stop)
         if can_ask():
             watching.enter_context(attending(run_id))
 
@@ -112,6 +129,7 @@ async def follow_to_end(journal: Journal, run_id: str, after: int, *, verbose: b
             from aicode.engines.control.steering import cancel
 
             loop.remove_signal_handler(signal.SIGINT)
+            progress.stop()
             echo("Cancelling. The work so far is kept.", err=True)
             errands.create_task(cancel(journal, run_id))
 
@@ -128,6 +146,7 @@ async def follow_to_end(journal: Journal, run_id: str, after: int, *, verbose: b
             except asyncio.CancelledError:  # how asyncio passes on a Ctrl-C from just before
                 interrupted()
         async for entry in follow(journal, run_id, after):
+            progress.note(entry)
             printer.show(entry)
             if isinstance(entry.event, Asked) and can_ask():
                 echo("  Answer (yes or no): " if entry.event.yes_or_no else "  Answer: ", err=True, nl=False)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from aicode.app.cli import common
+from aicode.app.cli import common, completion
 from aicode.app.cli.common import command, echo, echo_json, locate, run_argument
 from aicode.text import duration, one_line, visible
 
@@ -16,7 +16,9 @@ if TYPE_CHECKING:
     from aicode.engines.runs.journal import Journal
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
-_step = click.option("--step", metavar="STEP", help="Only this step: its number in `show`, or its name.")
+_step = click.option(
+    "--step", metavar="STEP", shell_complete=completion.steps, help="Only this step: its number in `show`, or its name."
+)
 
 
 @command("runs")
@@ -68,7 +70,12 @@ async def show(journal: Journal, name: str, transcript: bool, tests: bool, step:
 @command("diff")
 @run_argument
 @_step
-@click.option("--lane", metavar="LANE", help="Only this candidate of a race, or this task of a swarm.")
+@click.option(
+    "--lane",
+    metavar="LANE",
+    shell_complete=completion.lanes,
+    help="Only this candidate of a race, or this task of a swarm.",
+)
 async def diff(journal: Journal, name: str, step: str | None, lane: str | None, as_json: bool) -> None:
     """Print a run's change as a patch."""
     from aicode.engines.control.holding import salvage

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from aicode.app.cli import common
+from aicode.app.cli import common, completion
 from aicode.app.cli.common import command, echo, locate, run_argument
 from aicode.errors import UsageError
 
@@ -89,7 +89,13 @@ async def resume(
 @command("say")
 @run_argument
 @click.argument("words", metavar="TEXT", nargs=-1)
-@click.option("-f", "--file", metavar="FILE", help="Read the text from a file, or from stdin with -.")
+@click.option(
+    "-f",
+    "--file",
+    metavar="FILE",
+    shell_complete=completion.files,
+    help="Read the text from a file, or from stdin with -.",
+)
 @click.option("--now", is_flag=True, help="Interrupt the agent that is working.")
 @detach_option
 @verbose_option
@@ -105,7 +111,7 @@ async def say(journal: Journal, name: str, words: tuple[str, ...], file: str | N
 
 @command("rewind")
 @run_argument
-@click.argument("step")
+@click.argument("step", shell_complete=completion.steps)
 @detach_option
 @verbose_option
 async def rewind(journal: Journal, name: str, step: str, **options: bool) -> None:
@@ -123,7 +129,7 @@ async def rewind(journal: Journal, name: str, step: str, **options: bool) -> Non
 
 @command("pick")
 @run_argument
-@click.argument("candidate")
+@click.argument("candidate", shell_complete=completion.lanes)
 @detach_option
 @verbose_option
 async def pick(journal: Journal, name: str, candidate: str, **options: bool) -> int:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from aicode.app.cli import common, running
+from aicode.app.cli import common, completion, running
 from aicode.app.cli.common import config_option, echo, json_option
 from aicode.engines.control.standby import Standby
 
@@ -18,8 +18,14 @@ if TYPE_CHECKING:
     from aicode.engines.runs.journal import Journal
 
 _SHARED = [
-    click.option("-f", "--file", metavar="FILE", help="Read the task from a file, or from stdin with -."),
-    click.option("--agent", metavar="NAME", help="Use this agent for every step."),
+    click.option(
+        "-f",
+        "--file",
+        metavar="FILE",
+        shell_complete=completion.files,
+        help="Read the task from a file, or from stdin with -.",
+    ),
+    click.option("--agent", metavar="NAME", shell_complete=completion.agents, help="Use this agent for every step."),
     click.option("--check", "checks", multiple=True, metavar="CMD", help="Judge by this command instead. Repeatable."),
     click.option("-m", "--max-iterations", type=click.IntRange(0, 100), metavar="N", help="Rounds of repair."),
     click.option("--offline", is_flag=True, help="Use local agents only, and install nothing."),
@@ -33,14 +39,16 @@ _SHARED = [
     json_option,
     config_option,
 ]
-_reviewer = click.option("--reviewer", metavar="NAME", help="The agent that reviews.")
+_reviewer = click.option("--reviewer", metavar="NAME", shell_complete=completion.agents, help="The agent that reviews.")
 
 
 def _agents(help_text: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     def names(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> list[str]:
         return [name.strip() for text in given for name in text.split(",") if name.strip()]
 
-    return click.option("--agents", multiple=True, metavar="A,B", callback=names, help=help_text)
+    return click.option(
+        "--agents", multiple=True, metavar="A,B", callback=names, shell_complete=completion.agents, help=help_text
+    )
 
 
 def _starter(name: str, strategy: str, what: str = "TASK") -> Callable[[Callable[..., None]], click.Command]:
@@ -60,7 +68,14 @@ def _starter(name: str, strategy: str, what: str = "TASK") -> Callable[[Callable
 
 
 @_starter("run", "workflow")
-@click.option("-w", "--workflow", default="default", metavar="NAME", help="See `aicode workflows`.")
+@click.option(
+    "-w",
+    "--workflow",
+    default="default",
+    metavar="NAME",
+    shell_complete=completion.workflows,
+    help="See `aicode workflows`.",
+)
 @click.option("--base", metavar="REF", help="With review-only: review everything since REF.")
 @click.option("-o", "--output", "--agents", "foreign", hidden=True, multiple=True)  # other tools' flags
 def run(options: dict[str, Any]) -> None:
