@@ -1,6 +1,7 @@
 """The app, timed in a terminal: its first frame, its keys, a huge diff, a huge transcript, and idling."""
 
 import asyncio
+import os
 import sys
 from statistics import median
 
@@ -27,7 +28,7 @@ _TIMES = 7
 
 def measure() -> list[Figure]:
     figures = []
-    for part in (_many_runs, _huge_diff, _huge_transcript, _waiting):
+    for part in (_many_runs, _huge_diff, _huge_transcript, _long_transcript, _waiting, _latency):
         with scratch_project() as project:
             project.commit({"a.py": "pass\n"})
             project.configure(checks=[{"run": "true"}])
@@ -104,6 +105,54 @@ def _huge_transcript(project: Project) -> list[Figure]:
         ]
 
 
+def _long_transcript(project: Project) -> list[Figure]:
+    def message(number: int) -> Text:
+        prose = f"- Part {number} of it has **bold**, `code` and enough plain words to fill a line.\n" * 6
+        return Text(f"## Heading {number}.\n{prose}```python\nvalue = compute({number}, 'text')\n```\n")
+
+    async def record() -> None:
+        async with open_journal() as journal:
+            run, step = await record_run(journal, project, "long")
+            await journal.append(run.id, [(step.id, message(number)) for number in range(10_000)])
+            await record_runs(journal, project, ["long", "new"])
+
+    asyncio.run(record())
+    with Program(AICODE, project.root) as app:
+        app.ms_until("Task long")
+        app.press("\t").ms_until("New task")
+        app.watch(1)
+        opened = app.press("j").ms_until("compute(9999")
+        app.press("4").watch(1)
+        whole = app.press("g").ms_until("Heading 0.")
+        app.press("/Heading 500").watch(3)
+        letter = app.press("0.").ms_until("1 of 1 ")
+        app.press("\r").watch(1)
+        cpu, _ = app.watch(5)
+        return [
+            Figure("Opening 100,000 lines of Markdown at their end", opened, "ms", at_most=300),
+            Figure("Going to their top", whole, "ms"),
+            Figure("The last two letters of a search in them", letter, "ms"),
+            Figure("Memory with all of them open", app.megabytes, "MB", at_most=120),
+            Figure("Idle CPU with them open", cpu, "%", at_most=1),
+        ]
+
+
+def _latency(project: Project) -> list[Figure]:
+    """The agent repeats what is written to a pipe, so the time is from its output to the terminal."""
+    os.mkfifo(pipe := project.stage / "pipe")
+    project.script(implement={"sh": f"echo Listening.; cat {pipe}"})
+    project.start()
+    times = []
+    with Program(AICODE, project.root) as app, pipe.open("w", buffering=1) as agent:
+        app.ms_until("Listening.")
+        for number in range(21):
+            app.watch(0.4 + number / 700)  # out of step with the app's polling
+            app.press("")
+            agent.write(f"Remark {number}.\n")
+            times.append(app.ms_until(f"Remark {number}."))
+    return [Figure("Agent output to screen after a pause", median(times), "ms", at_most=60)]
+
+
 def _waiting(project: Project) -> list[Figure]:
     stream = "for n in $(seq 100); do echo Line $n of what the agent has to say about it.; sleep 0.1; done"
     project.script(implement={"sh": stream, "gate": "never"})
@@ -113,8 +162,9 @@ def _waiting(project: Project) -> list[Figure]:
         _, streaming = app.watch(4)
         app.ms_until("Done.")
         app.watch(1)
-        _, waiting = app.watch(5)
+        cpu, waiting = app.watch(5)
     return [
         Figure("Output while an agent streams 10 lines a second", streaming / 1000, "kB/s", at_most=60),
         Figure("Output while waiting on an agent", waiting / 1000, "kB/s", at_most=1),
+        Figure("CPU while waiting on an agent", cpu, "%"),
     ]

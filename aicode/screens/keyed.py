@@ -93,10 +93,10 @@ class KeyedScreen(Screen[T], inherit_bindings=False):
         self.key_bar.show(usable({**first, **self.hints(), **first}), usable(self.ALWAYS_HINTED))
 
     def on_mount(self) -> None:
+        self.ready.set()  # first, or after an error here every key would wait for ever
         if self.AUTO_FOCUS:
             self.set_focus(self.query(self.AUTO_FOCUS).first())
         self.show_hints()
-        self.ready.set()
 
     def on_descendant_focus(self) -> None:
         self.show_hints()

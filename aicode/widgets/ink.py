@@ -106,7 +106,7 @@ def strip(spans: Iterable[Span], theme: str, behind: str = "$background") -> Str
 @cache
 def style_of(style: str, theme: str) -> Style:
     colours = THEMES[theme].variables
-    return Style.parse(re.sub(r"\$([\w-]+)", lambda found: colours[found[1]], style))
+    return Style.parse(re.sub(r"\$([\w-]+)", lambda found: colours[found[1]].removeprefix("ansi_"), style))
 
 
 @cache

@@ -1,8 +1,10 @@
-from tests.support.project import FIX, FIXED
+import re
+
+from tests.support.project import FIX, FIXED, wait_until
 from tests.support.terminal import Terminal
 
 
-def test_a_task_outlives_the_app_and_is_then_edited_in_a_shell_and_applied(quick, tmp_path):
+def test_a_task_outlives_the_app_and_is_then_edited_in_a_shell_and_applied(quick, tmp_path, monkeypatch):
     quick.script(implement=FIX | {"say": "At work.", "gate": "work"})
     with Terminal(tmp_path) as terminal:
         terminal.open(quick.root).wait_for("What should be done?")
@@ -11,13 +13,18 @@ def test_a_task_outlives_the_app_and_is_then_edited_in_a_shell_and_applied(quick
         terminal.wait_for("fix add [paste 1")
         terminal.press("Enter")
         terminal.wait_for("At work.")
+        terminal.press("4", "y")
+        wait_until(lambda: terminal.clipboard() == "At work.")
         terminal.press("q")
         terminal.wait_for("exited with 0")
     assert quick.show()["status"] == "running"
     assert "fix add one\n\x1b[31mtwo\n" + "three\n" * 20_000 in quick.calls()[0]["prompt"]
     quick.open("work")
+    monkeypatch.setenv("NO_COLOR", "1")
     with Terminal(tmp_path) as terminal:
         terminal.open(quick.root).wait_for("verified")
+        styles = set(";".join(re.findall(r"\x1b\[([\d;]*)m", terminal.capture(styled=True))).split(";"))
+        assert "1" in styles and styles <= {"0", "1", "2", "3", "4", "7", "39", "49"}
         terminal.press("Tab", "!")
         terminal.wait_for("Opening a shell")
         terminal.type("echo mine > note.txt; exit\n")

@@ -11,7 +11,8 @@ from pathlib import Path
 import pexpect
 import pytest
 
-from tests.support.project import AICODE, FIX, wait_until
+from tests.support.project import AICODE, FIX, FIXED, wait_until
+from tests.support.terminal import Terminal
 
 SERVER = """
 ListenAddress 127.0.0.1:{port}
@@ -39,7 +40,7 @@ RequestTTY force
 
 @pytest.fixture
 def ssh(quick, home, tmp_path):
-    """Starts an `aicode` command over a new connection, with this test's environment and nothing of the login's."""
+    """The words that run `aicode` over a new connection, with this test's environment and nothing of the login's."""
     if not (sshd := shutil.which("sshd")) or not shutil.which("ssh"):
         pytest.skip("OpenSSH's server and client are not installed")
     folder = tmp_path / "ssh"
@@ -63,8 +64,7 @@ def ssh(quick, home, tmp_path):
     def connect(*args):
         isolated = ["env", "-i", *(f"{name}={value}" for name, value in os.environ.items())]
         remote = f"cd {shlex.quote(str(quick.root))} && {shlex.join([*isolated, *AICODE, *args])}"
-        words = ["-F", str(folder / "client.conf"), f"{getpass.getuser()}@test", remote]
-        return pexpect.spawn("ssh", words, encoding="utf-8", timeout=60)
+        return ["ssh", "-F", str(folder / "client.conf"), f"{getpass.getuser()}@test", remote]
 
     with subprocess.Popen(command) as server:
         try:
@@ -75,19 +75,52 @@ def ssh(quick, home, tmp_path):
             server.terminate()
 
 
+def spawn(words):
+    return pexpect.spawn(words[0], words[1:], encoding="utf-8", timeout=60)
+
+
 def test_a_run_outlives_its_connection(quick, ssh):
     quick.script(implement=FIX | {"say": "Working", "gate": "edit"})
-    first = ssh("run", "fix add", "--yes")
+    first = spawn(ssh("run", "fix add", "--yes"))
     first.expect("Working")
     [follower] = [process for process in quick.processes() if process.cmdline()[: len(AICODE)] == AICODE]
     first.kill(9)
     wait_until(lambda: follower not in quick.processes())
     assert quick.show()["status"] == "running"
 
-    second = ssh("attach", "last")
+    second = spawn(ssh("attach", "last"))
     second.expect("Working")
     quick.open("edit")
     second.expect("verified")
     second.expect(pexpect.EOF)
     assert second.wait() == 0
     assert quick.steps_called() == ["implement", "review"]
+
+
+def test_the_app_is_dropped_mid_run_and_the_run_is_taken_up_again(quick, ssh, tmp_path):
+    def running(command):
+        return [process for process in quick.processes() if process.cmdline() == command]
+
+    quick.script(implement=FIX | {"say": "Half **way**, 日本語.", "gate": "edit"})
+    with Terminal(tmp_path, size=(80, 24)) as terminal:
+        terminal.open(tmp_path, command=ssh()).wait_for("What should be done?")
+        terminal.type("fix add\r")
+        terminal.wait_for("Half way, 日本語.")
+        [client], [app] = running(ssh()), running(AICODE)
+        client.kill()
+        wait_until(lambda: app not in quick.processes())
+    assert quick.show()["status"] == "running"
+
+    with Terminal(tmp_path, size=(80, 24)) as terminal:
+        terminal.open(tmp_path, command=ssh()).wait_for("Half way, 日本語.")
+        terminal.take_osc_52()
+        terminal.press("Tab", "4", "y")
+        wait_until(lambda: terminal.clipboard() == "Half **way**, 日本語.")
+        terminal.resize(140, 40)
+        quick.open("edit")
+        terminal.wait_for("a Apply")
+        terminal.press("a")
+        terminal.wait_for("Applied calc.py")
+        terminal.press("q")
+        terminal.wait_for("exited with 0")
+    assert (quick.read("calc.py"), quick.steps_called()) == (FIXED, ["implement", "review"])

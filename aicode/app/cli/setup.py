@@ -68,12 +68,14 @@ async def workflows(journal: Journal, as_json: bool) -> None:
 
 @command("validate")
 async def validate(journal: Journal, as_json: bool) -> None:
-    """Check the configuration and the prompt templates."""
+    """Check the configuration, the prompt templates and your themes."""
     from aicode.engines.control.project import Project, Supplied
 
     checkout, extra = common.repository_if_any(), common.config_files()
     project = Project(checkout, extra, supplied=Supplied(checkout, extra) if checkout else None)
     files, warnings = [str(document.path) for document in project.layers.documents], project.layers.without_effect()
+    if problems := _theme_problems():
+        raise UsageError("\n".join(problems))
     summary = f"Valid: {', '.join(files) or 'the built-in defaults'}, with {counted(len(project.prompts), 'prompt')}."
     checks = list(map(str, project.checks()))
     text = "\n".join([*warnings, summary, *(f"Check: {check}" for check in checks)])
@@ -94,6 +96,16 @@ async def trust(journal: Journal, revoke: bool, as_json: bool) -> None:
     common.show_consent(consent, err=as_json)
     await planning.grant(journal, checkout, consent)
     return common.report(as_json, {"trusted": True}, "Trusted, until its settings change or `aicode trust --revoke`.")
+
+
+def _theme_problems() -> list[str]:
+    from aicode.config.paths import user_config_folder
+
+    if not (user_config_folder() / "themes").is_dir():
+        return []  # without loading Textual
+    from aicode.themes.palettes import THEMES
+
+    return THEMES.problems
 
 
 async def _project(journal: Journal) -> Project:

@@ -1,0 +1,26 @@
+"""What the first view changes in the app that shows it."""
+
+import os
+from typing import Any
+from weakref import WeakSet
+
+from textual.app import App
+from textual.filter import Monochrome, NoColor
+
+from aicode.screens.faults import contain_faults
+from aicode.text import plain
+from aicode.themes.palettes import THEMES
+
+_fitted: WeakSet[App[Any]] = WeakSet()
+
+
+def fit_out(app: App[Any]) -> None:
+    if app in _fitted:
+        return
+    _fitted.add(app)
+    contain_faults(app)
+    if app.no_color:  # Textual would paint in greys, and even when the variable is empty
+        filters, instead = app.get_line_filters, [NoColor()] if os.environ.get("NO_COLOR") else []
+        vars(app)["get_line_filters"] = lambda: [f for f in filters() if not isinstance(f, Monochrome)] + instead
+    for problem in THEMES.problems[:3]:
+        app.notify(f"A theme is left out. {plain(problem)}", severity="warning", timeout=15, markup=False)
