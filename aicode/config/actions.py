@@ -15,7 +15,11 @@ MOVING = "Moving about"
 GROUPS = {
     "Task": [
         Action("task", "n", "New task", "Write a new task"),
+        Action("race", "ctrl+t", "Race", "Start the task as a race: several agents try, and the evidence picks"),
+        Action("strategy", "M ctrl+n", "Strategy", "Pick how the next task is run: workflow, team, race, swarm or ask"),
         Action("workflow", "w ctrl+o", "Workflow", "Pick the workflow for the next task"),
+        Action("agents", "B ctrl+l", "Agents", "Pick the agents for the next task"),
+        Action("history", "f9", "History", "Find an earlier task, and put it in the task box"),
         Action("newline", "ctrl+j shift+enter", "New line", "Begin a new line in a text box"),
     ],
     "Run": [
@@ -56,8 +60,8 @@ GROUPS = {
         Action("earlier", "H backspace", "Back", "Go back along the trail"),
         Action("later", "L", "Forward", "Go forward again"),
         Action("filter", "F", "Filter", "Show only some kinds of edge and node"),
-        Action("edit", "e", "Edit", "Open $EDITOR at this line"),
-        Action("task_about", "t", "Task", "Begin a task about this symbol"),
+        Action("edit", "e ctrl+x", "Edit", "Open $EDITOR at this line, or on the task"),
+        Action("task_about", "t", "Task", "Begin a task about this symbol, or from this run's"),
     ],
     "Settings": [
         Action("settings", ", f2", "Settings", "Open the config studio"),

@@ -34,7 +34,7 @@ def keymap(chosen: Mapping[str, str]) -> dict[str, list[str]]:
                 raise BadKeys(name, f"{key} is the key of `{owner}`. Pick another, or give `{owner}` other keys.")
         typed = [len(key) == 1 or key == "space" for key in keys[name]]
         if not typed or (name in ("enter", "back") and all(typed)) or (name == "newline" and any(typed)):
-            raise BadKeys(name, "needs a key that works in a text box, such as ctrl+t or f5.")
+            raise BadKeys(name, "needs a key that works in a text box, such as ctrl+r or f12.")
     return keys
 
 
@@ -60,5 +60,5 @@ def _key(action: str, word: str) -> str:
     if key in _SENT_AS:
         raise BadKeys(action, f"terminals send {key} as {_SENT_AS[key]}. Pick another.")
     if not _KEY.fullmatch(key):
-        raise BadKeys(action, f"'{word}' is not a key. Write one such as y, Y, ctrl+t, f5, space or shift+up.")
+        raise BadKeys(action, f"'{word}' is not a key. Write one such as y, Y, ctrl+r, f5, space or shift+up.")
     return key

@@ -127,6 +127,11 @@ class Option(NamedTuple):
     key: str = ""
     available: bool = True
 
+    def sides(self, label_width: int) -> Sides:
+        label = f"{self.label.ljust(label_width)}  ", "" if self.available else "$muted"
+        detail = (self.detail, "$muted") if self.available else (f"– {self.detail}", "italic $muted")
+        return [label, detail], [(self.key, "$focus" if self.available else "$muted")]
+
 
 class Pick(Dialog[str]):
     """One of several options. Typing narrows them down."""
@@ -181,9 +186,44 @@ class Pick(Dialog[str]):
             self.close(self.list.current.value)
 
     def _describe(self, option: Option) -> Sides:
-        label = f"{option.label.ljust(self._label_width)}  ", "" if option.available else "$muted"
-        detail = (option.detail, "$muted") if option.available else (f"– {option.detail}", "italic $muted")
-        return [label, detail], [(option.key, "$focus" if option.available else "$muted")]
+        return option.sides(self._label_width)
+
+
+class PickSeveral(Dialog[list[str]]):
+    """Those that are marked, in the order of marking, or else the one at the cursor."""
+
+    AUTO_FOCUS = "#options"
+
+    def __init__(self, title: str, options: Sequence[Option], text: Sequence[Paragraph], marked: Iterable[str]) -> None:
+        self._options = options
+        self._marked = [value for value in marked if any(option.value == value for option in options)]
+        self.list = Listing(self._describe, lambda option: option.value, id="options")
+        super().__init__(title, text, "Choose", self.list)
+
+    def on_mount(self) -> None:
+        self.list.show(self._options)
+
+    def hints(self) -> Mapping[str, str]:
+        return {"mark": "", **super().hints()}
+
+    @offer("mark")
+    def toggle_mark(self) -> None:
+        """The option with no value stands for none of the others."""
+        option = self._options[self.list.cursor]
+        if not option.value or option.value in self._marked:
+            self._marked = [value for value in self._marked if option.value and value != option.value]
+        elif option.available:
+            self._marked.append(option.value)
+        self.list.refresh()
+
+    @offer("enter")
+    def choose(self) -> None:
+        self.close(self._marked or [self._options[self.list.cursor].value])
+
+    def _describe(self, option: Option) -> Sides:
+        left, right = option.sides(min(_WIDEST_LABEL, max(len(option.label) for option in self._options)))
+        is_marked = option.value in self._marked or not (option.value or self._marked)
+        return [("■ ", "$focus") if is_marked else ("□ ", "$muted"), *left], right
 
 
 def _distance(label: str, words: list[str]) -> tuple[bool, ...]:

@@ -15,6 +15,22 @@ from aicode.widgets.offers import offer
 if TYPE_CHECKING:
     from aicode.screens.view import View
 
+_PLACES = {
+    "Task": ("on the first screen", "task"),
+    "Run": ("with a run selected on the first screen, or on its own screen", "scene"),
+    "Result": ("with a run selected on the first screen, or on its own screen", "scene"),
+    "Diff": ("in the review", "review"),
+    "Graph": ("in the graph explorer", "explore"),
+    "Settings": ("in the settings", "settings"),
+}
+
+
+def _elsewhere(group: str) -> str:
+    if group not in _PLACES:
+        return "Not in this panel."
+    place, way_in = _PLACES[group]
+    return f"Not here, but {place} ({key_of(way_in)})."
+
 
 class General:
     def __init__(self, view: View) -> None:
@@ -35,13 +51,44 @@ class General:
     @offer("palette")
     async def palette(self) -> None:
         offers, options = self._view.offers(), list[Option]()
-        for action in (action for title, group in GROUPS.items() if title != MOVING for action in group):
-            if action.name in offers and action.name != "palette":
-                reason = offers[action.name].why_not()
-                detail = reason or action.help
-                options.append(Option(action.name, action.label, detail, key_of(action.name), not reason))
-        if name := await Pick("Actions", sorted(options, key=lambda option: not option.available)).ask(self._view):
+        for title in sorted(GROUPS, key=lambda title: title == MOVING):
+            for action in (action for action in GROUPS[title] if action.name not in ("palette", "panel")):
+                reason = offers[action.name].why_not() if action.name in offers else _elsewhere(title)
+                options.append(
+                    Option(action.name, action.label, reason or action.help, key_of(action.name), not reason)
+                )
+        options.sort(key=lambda option: (not option.available, option.value not in offers))
+        if (name := await Pick("Actions", options).ask(self._view)) in offers:
             self._view.perform(name)
+        elif name:
+            self._view.tell(next(option.detail for option in options if option.value == name), severity="warning")
+
+    @property
+    def _home(self) -> View | None:
+        from aicode.screens.workflow.screen import WorkflowScreen
+
+        return next((it for it in self._view.app.screen_stack if isinstance(it, WorkflowScreen)), None)
+
+    def _cannot_go_home(self) -> str:
+        if self._view.desk.unsaved():
+            return "Save or drop your changes to the settings first."
+        return "" if self._home else "Not from this screen."
+
+    @offer("task", unless=_cannot_go_home)
+    def new_task(self) -> None:
+        self._at_home("task")
+
+    @offer("explore", unless=_cannot_go_home)
+    def explore(self) -> None:
+        self._at_home("explore")
+
+    def _at_home(self, name: str) -> None:
+        """The first screen does these itself."""
+        app, home = self._view.app, self._home
+        assert home
+        while app.screen is not home:
+            app.pop_screen()
+        home.perform(name)
 
     @offer("theme")
     async def theme(self) -> None:

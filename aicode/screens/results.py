@@ -9,6 +9,7 @@ from aicode.engines.control.watching import change_of
 from aicode.engines.reports.comments import Place
 from aicode.engines.reports.lines import Line, evidence_lines, lines_per_test
 from aicode.engines.reports.patches import FileDiff, read_diff
+from aicode.engines.reports.scenes import scene_lines
 from aicode.engines.runs.state import LIVE
 from aicode.errors import AicodeError
 from aicode.screens import obstacles
@@ -18,6 +19,7 @@ from aicode.widgets.diff_rows import Remark
 from aicode.widgets.ink import Paragraph, heading, paragraph
 
 _SEVERITIES = {"BLOCK": ("✗", "$bad"), "FIX": ("!", "$doubt")}
+_SCENES = {"team": "Board", "race": "Candidates", "swarm": "Parts", "ask": "Route"}
 _MOST_TESTS = 500
 
 
@@ -29,7 +31,13 @@ def evidence(run: Dossier) -> list[Paragraph]:
         )
     if not run.evidence:
         when = "when the run ends" if run.state.status in LIVE else f"if you resume the run with {key_of('resume')}"
-        lines.insert(0, Paragraph("There is none." if run.state.taken else f"It comes {when}.", "$muted"))
+        lines.insert(
+            0,
+            Paragraph(
+                f"There is none: the run was {run.state.taken} first." if run.state.taken else f"It comes {when}.",
+                "$muted",
+            ),
+        )
     return lines
 
 
@@ -38,12 +46,14 @@ def summary(run: Dossier) -> list[Paragraph]:
     state = run.state
     facts = [f"{counted(len(files), 'file')}: {listed(files, 8)}"] if (files := state.changed_files) else []
     facts += [f"On the branch {state.branch}"] if state.branch else []
+    how = f"with the workflow {state.workflow}" if state.workflow != state.strategy else f"run as: {state.strategy}"
     sections = {
         "Question": [Paragraph(visible(state.question.text))] if state.question else [],
         "Answer": [Paragraph(run.evidence.answer)] if run.evidence and run.evidence.answer else [],
+        _SCENES.get(state.strategy, ""): [*map(paragraph, scene_lines(state, run.scene))] if run.scene else [],
         "Evidence": evidence(run),
         "Change": [paragraph(Line("info", fact)) for fact in facts],
-        f"Task, with the workflow {state.workflow}": [Paragraph(clip(run.task, 3000).strip("\n"))],
+        f"Task, {how}": [Paragraph(clip(run.task, 3000).strip("\n"))],
         "You said": [paragraph(Line("info", clip(message, 1000))) for message in state.messages],
     }
     for check in run.evidence.checks if run.evidence else []:
@@ -71,7 +81,7 @@ def findings(run: Dossier, version: Version) -> list[Remark]:
         )
     edited = f"or their settings were edited here.{advice}"
     remarks = [Remark(Place(path), label, edited, style) for path in run.evidence.test_edits]
-    for finding in run.evidence.review.findings if run.evidence.review else []:
+    for finding in run.evidence.leaks + (run.evidence.review.findings if run.evidence.review else []):
         glyph, style = _SEVERITIES.get(finding.severity, ("·", "$muted"))
         place = Place((finding.file or "").removeprefix("./"), finding.line or 0)
         remarks.append(Remark(place, f"{glyph} {finding.severity}", finding.text, style))

@@ -24,7 +24,7 @@ class TextBox(TextArea):
         self._pastes: dict[str, str] = {}
         super().__init__(self._stand_in(value), placeholder=placeholder, id=id, highlight_cursor_line=False)
         self.cursor_blink = False
-        passed = {"ctrl+c", "pageup", "pagedown", *(["up", "down"] if filters else [])}
+        passed = {"ctrl+c", "ctrl+x", "f6", "f7", "pageup", "pagedown", *(["up", "down"] if filters else [])}
         self._own_keys = set(self._bindings.key_to_bindings) - passed
 
     @property
@@ -74,7 +74,11 @@ class TextBox(TextArea):
     def add(self, text: str) -> None:
         """On a line of its own, after what is there."""
         self.move_cursor(self.document.end)
-        self._type(("\n" if self.text.strip() else "") + text)
+        self._type(("\n" if self.text.strip() else "") + self._stand_in(text))
+
+    def put(self, value: str) -> None:
+        """In place of what is there, which Ctrl+Z brings back."""
+        self.replace(self._stand_in(value), (0, 0), self.document.end, maintain_selection_offset=False)
 
     def _type(self, text: str) -> None:
         self.replace(text, *self.selection, maintain_selection_offset=False)

@@ -8,6 +8,8 @@ from aicode.app.application import Aicode
 from aicode.app.keyboard import Keyboard
 from aicode.engines.workspace.checkout import Checkout
 
+PATIENCE = 90
+
 
 class User:
     def __init__(self, pilot):
@@ -18,7 +20,7 @@ class User:
         return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
 
     async def until(self, condition, what="the condition never held"):
-        deadline = time.monotonic() + 90
+        deadline = time.monotonic() + PATIENCE
         while not (result := condition()):
             assert time.monotonic() < deadline, f"{what}:\n{self.screen}"
             assert self.app.is_running

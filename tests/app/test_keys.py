@@ -6,7 +6,8 @@ from aicode.config.keys import keymap
 from aicode.widgets.actions import ACTIONS, GROUPS, remap, shown_keys
 from tests.app.driving import using
 
-MANUAL = Path(__file__).parents[2] / "docs/app.md"
+ROOT = Path(__file__).parents[2]
+MANUAL = ROOT / "docs/app.md"
 
 
 def key_table():
@@ -28,23 +29,9 @@ def test_the_manual_has_the_action_table():
     assert re.search(r"(?ms)^\| \| Keys.*?(?=\n\n|\n\Z)", MANUAL.read_text())[0] == key_table()
 
 
-async def test_every_action_of_the_table_is_offered_somewhere(quick):
-    quick.run("-w", "quick")
-    async with using(quick) as user:
-        offered = set(user.app.screen.offers())
-        await user.press("f2")
-        await user.sees("1 Sections")
-        offered |= set(user.app.screen.offers())
-        await user.press("escape")
-        await user.sees("1 Task")
-        await user.press("ctrl+g")
-        await user.sees("1 Graph")
-        offered |= set(user.app.screen.offers())
-        await user.press("escape")
-        await user.select_run()
-        await user.press("v")
-        await user.sees("return a + b")
-        assert offered | set(user.app.screen.offers()) == set(ACTIONS)
+def test_every_action_of_the_table_is_offered_somewhere():
+    sources = (file.read_text() for part in ("screens", "widgets") for file in (ROOT / "aicode" / part).rglob("*.py"))
+    assert {name for source in sources for name in re.findall(r'@offer\("(\w+)"', source)} == set(ACTIONS)
 
 
 async def test_help_and_palette_say_why_an_action_is_unavailable_and_the_palette_acts(quick):

@@ -31,7 +31,7 @@ async def test_old_runs_are_read_when_the_cursor_nears_them_or_when_they_change(
         states = await record_runs(journal, quick, [f"r{number}" for number in range(250)])
         async with using(quick) as user:
             await user.sees("Task r249")
-            runs = user.app.screen.runs
+            runs = user.app.screen.runs.list
             assert len(runs.items) == 100
             for state in (states[249], states[249], states[0]):
                 state.title += "!"

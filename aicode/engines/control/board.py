@@ -1,5 +1,7 @@
 """Runs kept up to date for a front end that stays open, at a cost that does not grow with their number."""
 
+import asyncio
+import json
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -8,25 +10,38 @@ from msgspec import Struct
 from aicode.engines.checks.evidence import Evidence
 from aicode.engines.control.holding import salvage
 from aicode.engines.control.watching import look, look_at_own
+from aicode.engines.reports.scenes import Scene, scene_of
 from aicode.engines.runs.journal import Journal
 from aicode.engines.runs.locks import RunLock
+from aicode.engines.runs.plan import Plan
 from aicode.engines.runs.state import LIVE, State, Step
 from aicode.engines.workspace.checkout import Checkout
 from aicode.errors import AicodeError
 
 _FIRST_PAGE = 100
+_MOST_FOUND, _MOST_RECALLED = 300, 200
+_SEARCHED = ("id", "title", "status", "taken", "workflow")
+
+
+def needs_user(state: State) -> bool:
+    """It goes no further until the user does something."""
+    is_paused = state.paused and state.status == "waiting"
+    return not state.taken and (bool(state.question) or is_paused or state.status == "interrupted")
 
 
 class Board:
-    """A project's newest runs, and any older one that has changed since the board was first read."""
+    """A project's newest runs, those that have not ended, and any other that was looked for or has changed."""
 
     def __init__(self, checkout: Checkout) -> None:
         self._checkout = checkout
         self._known: dict[str, State] = {}
-        self._live: set[str] = set()
         self._wanted, self._read, self._mark = _FIRST_PAGE, 0, 0
+        self._searched: list[str] = []
+        self._reading = asyncio.Lock()
         self.states: list[State] = []
-        """Newest first. A new list whenever anything in it has changed."""
+        """Those that need the user, those that are going, then the rest; each newest first. New when it has changed."""
+        self.pressing: list[State] = []
+        """The first two kinds."""
 
     @property
     def has_more(self) -> bool:
@@ -37,22 +52,64 @@ class Board:
             self._wanted = self._read * 4
 
     async def refresh(self, journal: Journal) -> None:
-        # Saving a run replaces its row, and so gives it the highest rowid.
-        [(mark,)] = await journal.database.run("SELECT coalesce(max(rowid), 0) FROM runs")
-        if (wanted := self._wanted) != self._read:
-            sightings = await look_at_own(journal, self._checkout, wanted)
-        else:
-            sql = "SELECT id, project FROM runs WHERE rowid > ?"
-            rows = await journal.database.run(sql, self._mark) if mark != self._mark else []
-            # A run from before the repository was moved is known, but filed under the old project.
-            saved = {run for run, project in rows if project == self._checkout.project or run in self._known}
-            stopped = {run for run in self._live if RunLock.holder(run) is None}
-            sightings = [await look(journal, run) for run in stopped | saved]
-        self._mark, self._read = mark, wanted
-        if sightings:
-            self._known |= {sighting.state.id: sighting.state for sighting in sightings}
-            self.states = sorted(self._known.values(), key=lambda state: -state.created)
-            self._live = {state.id for state in self.states if state.status in LIVE}
+        async with self._reading:
+            # Saving a run replaces its row, and so gives it the highest rowid.
+            [(mark,)] = await journal.database.run("SELECT coalesce(max(rowid), 0) FROM runs")
+            if (wanted := self._wanted) != self._read:
+                self._add([each.state for each in await look_at_own(journal, self._checkout, wanted)])
+            if self._read:
+                runs = await self._changed(journal, mark)
+            else:
+                live = "(state LIKE '%\"running\"%' OR state LIKE '%\"waiting\"%') AND json_extract(state, '$.status')"
+                runs = await self._unknown(journal, f"{live} IN {LIVE}")
+            self._add([(await look(journal, run)).state for run in runs])
+            self._mark, self._read = mark, wanted
+
+    async def matching(self, journal: Journal, words: list[str]) -> list[State]:
+        """Those with each of these lower-case words in their id, title, status or workflow, however old."""
+        if not words:
+            return self.states
+        if words != self._searched:
+            text = " || ' ' || ".join(f"coalesce(json_extract(state, '$.{field}'), '')" for field in _SEARCHED)
+            condition = " AND ".join([f"{text} GLOB ?"] * len(words[:8]))
+            async with self._reading:
+                runs = await self._unknown(journal, condition, *map(_in_any_case, words[:8]))
+                self._add([(await look(journal, run)).state for run in runs])
+            self._searched = words
+        texts = ((state, " ".join(getattr(state, field) for field in _SEARCHED).lower()) for state in self.states)
+        return [state for state, text in texts if all(word in text for word in words)]
+
+    async def _changed(self, journal: Journal, mark: int) -> set[str]:
+        sql = "SELECT id, project FROM runs WHERE rowid > ?"
+        rows = await journal.database.run(sql, self._mark) if mark != self._mark else []
+        # A run from before the repository was moved is known, but filed under the old project.
+        saved = {run for run, project in rows if project == self._checkout.project or run in self._known}
+        return saved | {it.id for it in self.pressing if it.status in LIVE and RunLock.holder(it.id) is None}
+
+    async def _unknown(self, journal: Journal, condition: str, *values: str) -> set[str]:
+        sql = f"SELECT id FROM runs WHERE project = ? AND {condition} ORDER BY created DESC LIMIT {_MOST_FOUND}"
+        return {run for (run,) in await journal.database.run(sql, self._checkout.project, *values)} - set(self._known)
+
+    def _add(self, states: list[State]) -> None:
+        if states:
+            self._known |= {state.id: state for state in states}
+            self.states = sorted(
+                self._known.values(), key=lambda it: (not needs_user(it), it.status not in LIVE, -it.created)
+            )
+            self.pressing = [state for state in self.states if needs_user(state) or state.status in LIVE]
+
+
+def _in_any_case(word: str) -> str:
+    """A pattern for GLOB, since LIKE knows the cases of ASCII only."""
+    letters = (f"[{it}{it.upper()}]" if it.isalpha() or it in "*?[" else it for it in word)
+    return f"*{''.join(letters)}*"
+
+
+async def recent_tasks(journal: Journal, checkout: Checkout) -> list[str]:
+    """Newest first, each once."""
+    sql = "SELECT data FROM runs JOIN documents ON run = id AND name = 'plan' WHERE project = ? ORDER BY created DESC"
+    rows = await journal.database.run(f"{sql} LIMIT {_MOST_RECALLED}", checkout.project)
+    return list(dict.fromkeys(json.loads(plan)["task"] for (plan,) in rows))
 
 
 class Version(NamedTuple):
@@ -71,6 +128,8 @@ class Dossier(Struct, frozen=True):
     task: str = ""
     steps: list[Step] = []
     evidence: Evidence | None = None
+    plan: Plan | None = None
+    scene: Scene | None = None
 
     def number_of(self, step: Step) -> int:
         """As `rewind` and `show` count."""
@@ -94,11 +153,11 @@ class Dossier(Struct, frozen=True):
 async def read_dossier(journal: Journal, state: State, earlier: Dossier | None) -> Dossier:
     """What cannot have changed is taken from the `earlier` one."""
     same = earlier if earlier and earlier.state.id == state.id else None
-    task = same.task if same else (await journal.plan(state.id)).task
+    plan = same.plan if same and same.plan else await journal.plan(state.id)
     if same and same.state is state:
         evidence = same.evidence
     else:
         with suppress(AicodeError, OSError):  # on a full disk, say, the run must still be shown
             await salvage(journal, state.id)  # what it saves is read at the next refresh
         evidence = None if state.status in LIVE else await journal.evidence(state.id)
-    return Dossier(state, task, await journal.steps(state.id), evidence)
+    return Dossier(state, plan.task, await journal.steps(state.id), evidence, plan, await scene_of(journal, state))

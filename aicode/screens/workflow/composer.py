@@ -1,32 +1,25 @@
 """The task box, with the agents and checks that a task would get."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from textual import work
 from textual.app import ComposeResult
 from textual.containers import VerticalGroup
 
-from aicode.engines.control import steering
-from aicode.engines.control.order import check_text
-from aicode.errors import explain
-from aicode.screens.dialogs import Confirm, Option, Pick
+from aicode.errors import UsageError, explain
+from aicode.screens.dialogs import Confirm
 from aicode.screens.view import View
 from aicode.screens.workflow import planner
-from aicode.text import plain, visible
+from aicode.screens.workflow.choices import COMMANDS, Choices, Strategy, command_in
+from aicode.screens.workflow.pickers import Pickers
+from aicode.screens.workflow.suggestions import action_commands
+from aicode.screens.workflow.task_box import TaskBox
+from aicode.text import plain
 from aicode.widgets.actions import key_of
-from aicode.widgets.ink import Paragraph, Span, content, heading, mark, width_of
+from aicode.widgets.ink import content, mark
 from aicode.widgets.note import Note
 from aicode.widgets.offers import offer
-from aicode.widgets.text_box import TextBox
 
-if TYPE_CHECKING:
-    from aicode.engines.control.planning import Consent
-    from aicode.engines.runs.plan import Plan
-
-_ANY_TASK = "?"
 _FRAME = 4
 """The columns that the border and padding take."""
 
@@ -35,37 +28,58 @@ class Composer(VerticalGroup):
     def __init__(self, view: View, on_started: Callable[[str], None]) -> None:
         super().__init__(id="composer", classes="panel")
         self._view, self._desk, self._on_started = view, view.desk, on_started
-        self.workflow = "default"
-        self._workflows: list[Option] = []
-        """Read ahead, so that the picker opens in time for the letters typed next."""
-        self._picker: Pick | None = None
-        self.has_previewed = False
-        self.box = TextBox(placeholder="What should be done?", id="task")
-        self._plan = Note(id="plan")
-        self.border_title = "1 Task"
+        self.choices = self._previewed = Choices()
+        self.has_previewed = self._is_starting = False
+        self.box, self._plan, self.pickers = TaskBox(view), Note(id="plan"), Pickers(view, self)
+        self._shared = self._desk.task
+        self.border_title, self.border_subtitle = "1 Task", str(self.choices)
 
     def compose(self) -> ComposeResult:
         yield self.box
+        yield self.box.suggestions
         yield self._plan
 
+    @property
+    def choices_as_typed(self) -> Choices:
+        return self.choices.for_text(self.box.text)[0]
+
     def on_text_area_changed(self) -> None:
-        self._desk.task = self.box.text
+        self._desk.task = self._shared = self.box.text
+        if self.choices_as_typed != self._previewed:
+            self.preview()
 
     def on_descendant_focus(self) -> None:
         self.call_after_refresh(self.preview)  # the config, or what is installed, may have changed meanwhile
 
+    def come_back(self) -> None:
+        """Another screen may have left a task on the desk, or changed the settings."""
+        if self._desk.task != self._shared:
+            self.box.put(self._desk.task)
+            self._view.go_to(self)
+        if self.has_previewed:
+            self.preview()
+
+    def add(self, text: str) -> None:
+        self.box.add(text)
+        self._view.go_to(self)
+
+    def choose(self, choices: Choices) -> None:
+        self.choices = choices
+        self.preview()
+        self._view.go_to(self)
+
     def preview(self) -> None:
-        self.border_subtitle = content([(f"workflow: {self.workflow}", "")])
+        self._previewed = self.choices_as_typed
+        self.border_subtitle = content([(str(self._previewed), "")])
+        self._view.show_hints()
         self._show_plan()
 
     @work(group="plan", exclusive=True)
     async def _show_plan(self) -> None:
         try:
-            self._workflows = await self._read_workflows()
-            if self._picker:
-                self._picker.show(self._workflows)
-            draft = await planner.draft(self._desk, _ANY_TASK, self.workflow)
-            self._plan.show(*_plan_lines(draft.plan, self.app.size.width - _FRAME))
+            await self.pickers.read_menu()
+            draft = await planner.draft(self._desk, planner.ANY_TASK, self._previewed)
+            self._plan.show(*planner.plan_lines(draft.plan, self.app.size.width - _FRAME))
         except Exception as error:
             first, *rest = plain(explain(error)).split("\n")
             rest.append(f"{self._view.key_for('settings') or key_of('settings')} opens the settings.")
@@ -81,52 +95,70 @@ class Composer(VerticalGroup):
         if isinstance(error, ConfigError) and self._view.is_active and self.box.has_focus and not self.box.text:
             self._view.perform("settings")
 
-    async def _read_workflows(self) -> list[Option]:
-        return [Option(name, name, about) for name, about in (await planner.workflows(self._desk)).items()]
-
-    @offer("workflow")
-    async def pick_workflow(self) -> None:
-        self._picker = Pick("Workflow", self._workflows or await self._read_workflows(), first=self.workflow)
-        self.preview()  # for a workflow that was added since they were read
-        name, self._picker = await self._picker.ask(self._view), None
-        if name:
-            self.workflow = name
-            self.preview()
-            self._view.go_to(self)
+    @offer("edit")
+    def edit(self) -> None:
+        self._view.go_to(self)
+        self.box.edit_outside()
 
     @offer("enter")
-    async def start(self) -> None:
-        desk, workflow, typed, task = self._desk, self.workflow, self.box.text, self.box.value
-        end = self.box.document.end
-        self.preview()
+    async def enter(self) -> None:
+        if command := command_in(self.box.value, action_commands(self._view)):
+            await self._obey(*command)
+        else:
+            await self._start()
+
+    @offer("race")
+    async def race(self) -> None:
+        if not self.box.text.strip():
+            raise UsageError(f"There is no task to race. Write one, or press {key_of('history')} for an earlier one.")
+        await self._start("race")
+
+    async def _obey(self, name: str, argument: str) -> None:
+        typed = self.box.text
+        if name not in COMMANDS or (name in ("workflow", "agents") and not argument):
+            self._clear(typed)
+            return self._view.perform(action_commands(self._view)[name])
+        choices = self.choices.after(name, argument)
+        if name in ("workflow", "agents"):
+            await planner.draft(self._desk, planner.ANY_TASK, choices)  # a wrong name stays in the box, to be mended
+        self._clear(typed)
+        return self.choose(choices)
+
+    async def _start(self, strategy: Strategy | None = None) -> None:
+        if self._is_starting:
+            raise UsageError("That task is being started.")
+        typed, (choices, task) = self.box.text, self.choices.for_text(self.box.value)
+        self._is_starting = True
+        try:
+            self.preview()
+            run_id = await self._launch(task, choices._replace(strategy=strategy or choices.strategy))
+        finally:
+            self._is_starting = False
+        if run_id:
+            self._clear(typed)
+            self._on_started(run_id)
+
+    async def _launch(self, task: str, choices: Choices) -> str | None:
+        from aicode.engines.control import steering
+        from aicode.engines.control.order import check_text
+
+        desk = self._desk
         # Only a review can do without a task.
-        if task.strip() or (await planner.draft(desk, _ANY_TASK, workflow)).plan.review_base is None:
+        if task.strip() or (await planner.draft(desk, planner.ANY_TASK, choices)).plan.review_base is None:
             check_text(task, "task")
-        draft = await planner.draft(desk, task if task.strip() else None, workflow)
+        draft = await planner.draft(desk, task if task.strip() else None, choices)
         if draft.consent:
             from aicode.engines.control.planning import grant
 
-            if not await Confirm("Trust this project?", _consent(draft.consent), "Go ahead, and remember").ask(self):
-                return
+            question = Confirm("Trust this project?", planner.consent_text(draft.consent), "Go ahead, and remember")
+            if not await question.ask(self):
+                return None
             await grant(await desk.journal(), desk.checkout, draft.consent)
-        run_id = await steering.start(await desk.journal(), desk.checkout, draft.plan)
-        if self.box.text.startswith(typed):  # what was typed meanwhile stays
-            self.box.delete((0, 0), end)
-        self._on_started(run_id)
+        return await steering.start(await desk.journal(), desk.checkout, draft.plan)
 
-
-def _plan_lines(plan: Plan, width: int) -> list[list[Span]]:
-    stages: list[Span] = []
-    for stage in plan.stages:
-        stages += [(" → ", "$muted"), (stage.task, "$muted"), (stage.agent and f" {stage.agent}", "")]
-    checks = [span for check in plan.checks for span in ((", ", "$muted"), (check.run, ""))]
-    judged = [("checks ", "$muted"), *checks[1:]] if checks else [mark("doubt"), ("no checks", "$doubt")]
-    both = [*stages[1:], ("  ·  ", "$muted"), *judged]
-    return [both] if width_of(both) <= width else [stages[1:], judged]
-
-
-def _consent(consent: Consent) -> list[Paragraph]:
-    text: list[Paragraph] = []
-    for title, lines in consent.sections.items():
-        text += [Paragraph(), heading(title), *(Paragraph(visible(line), "", mark("info")) for line in lines)]
-    return text[1:]
+    def _clear(self, typed: str) -> None:
+        """What was typed meanwhile stays."""
+        if self.box.text.startswith(typed):
+            *above, last = typed.split("\n")
+            self.box.delete((0, 0), (len(above), len(last)))
+            self._desk.task = self._shared = self.box.text  # now, or /quit would ask about itself
