@@ -35,7 +35,8 @@ async def search_figures(half: int = 1) -> list[Figure]:
             for depth in (1, 5):
                 recall = mean(text in [hit.node.text for hit in hits[:depth]] for text, hits in answers)
                 what = f"search by {mode}: recall@{depth}, {len(answers)} queries {name}"
-                figures.append(Figure(what, recall))
+                least = (0.6 if cases is CASES else 0.8) if mode == "hybrid" else None
+                figures.append(Figure(what, recall, at_least=least))
     return figures
 
 
@@ -49,7 +50,7 @@ async def advice_figures(half: int = 1) -> list[Figure]:
                 right, others = mean(t in texts for t, texts in given), mean(len(texts - {t}) for t, texts in given)
                 least = 0.8 if cases is REWORDED else 0.5 if model else None
                 figures.append(Figure(f"advice by {mode}: has the memory, tasks {name}", right, at_least=least))
-                figures.append(Figure(f"advice by {mode}: other memories in it, tasks {name}", others))
+                figures.append(Figure(f"advice by {mode}: other memories in it, tasks {name}", others, at_most=0.3))
             empty = mean([not await memory.advice(task) for task in UNRELATED[half::2]])
             figures.append(Figure(f"advice by {mode}: empty for an unrelated task", empty, at_least=0.8))
     return figures

@@ -51,7 +51,7 @@ def names(briefing, *kinds):
 
 @pytest.mark.parametrize(
     "task",
-    ["What is the weather in Lisbon?", "Add a greeting", "Fix the failing check", "", "@someone said so", "'\"(*"],
+    ["What is the weather in Lisbon?", "Add a greeting", "", "@someone said so", "'\"(*"],
 )
 async def test_it_is_empty_when_nothing_fits(root, task):
     await remember(root, "The invoice total is kept in cents")
@@ -240,6 +240,11 @@ def test_a_plain_task_loads_nothing_heavy(root):
         "print(*{'numpy', 'pydantic', 'ruamel.yaml', 'cryptography'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code, root], text=True) == "\n"
+
+
+async def test_a_common_word_finds_only_the_symbol_that_it_spells(root):
+    write(root, {"a.py": "def add():\n    pass\n", "b.py": "def on_failed():\n    pass\n"})
+    assert names(await briefed("Fix the failing add", root), "code") == ["a.py"]
 
 
 async def test_the_symbol_that_the_task_describes_comes_first(root):

@@ -105,3 +105,12 @@ async def test_a_folder_that_is_no_model_leaves_search_by_keyword(tmp_path):
 def test_a_match_by_keyword_beats_the_closest_meaning_only_if_it_is_no_chance(query, wins):
     fused = fuse({"semantic": [1, 3], "keyword": votes(query, {2: "The ledger needs PG_CONFIG"})})
     assert [each.item for each in fused] == ([2, 1, 3] if wins else [1, 3, 2])
+
+
+async def test_a_global_memory_shows_no_other_project_s_file(memory, tmp_path):
+    [link] = await memory.links(await memory.add("Local", "concept", files=["merger_plans.py"]))
+    node = await memory.add(ROUNDING, "decision", scope="global")
+    await memory.link(node, "references", link.node)
+    async with open_memory("two", tmp_path) as other:
+        assert (await other.get(node.id)).files == ()
+        assert await advised(other, "invoice totals") == [ROUNDING]

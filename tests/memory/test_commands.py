@@ -106,6 +106,7 @@ def test_prune_by_age_disuse_and_duplicates(cli):
         node("all", "d", 400, scope="global"),
     ]
     cli("import", "-", stdin=archive(*nodes, edges=[{"source": "busy", "type": "related_to", "target": "twin"}]))
+    assert "All your projects now see its 1 global node" in cli.last.stderr
     rules = "prune", "--older-than", "1y", "--unused-for", "90d", "--duplicates"
     planned = cli(*rules, "--dry-run")["pruned"]
     assert {each["id"]: each["why"] for each in planned} == {"old": "old", "idle": "unused", "twin": "duplicate"}

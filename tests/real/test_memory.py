@@ -16,7 +16,7 @@ from aicode.config.paths import cache_folder
 from aicode.context.memory.memory import MemoryOptions, open_memory
 from aicode.context.memory.model import Filter, Node
 from aicode.context.search.models import needs_fetching
-from benchmarks.memory_recall import MODEL, advice_figures
+from benchmarks.memory_recall import MODEL, advice_figures, search_figures
 from tests.support.project import FIX, wait_until
 
 LOCAL = MemoryOptions(model=str(MODEL))
@@ -163,6 +163,10 @@ async def test_a_warm_search_keeps_to_its_project_and_filter_and_sees_what_other
 
 async def test_advice_is_mostly_right_and_mostly_empty_for_unrelated_tasks():
     assert [figure for figure in await advice_figures() if not figure.met] == []
+
+
+async def test_hybrid_search_finds_both_paraphrases_and_rare_words():
+    assert [figure for figure in await search_figures() if not figure.met] == []
 
 
 def test_locate_finds_a_file_that_shares_no_word_with_the_task(repo):

@@ -55,7 +55,10 @@ async def import_(memory: Memory, file: BinaryIO, as_json: bool) -> None:
     from aicode.context.memory.transfer import parse, restore
 
     name = getattr(file, "name", "The input")
-    done = await restore(memory.store, parse(read_stream(file, name, _LARGEST_IMPORT), name))
+    given = parse(read_stream(file, name, _LARGEST_IMPORT), name)
+    done = await restore(memory.store, given)
+    if shared := sum(node.scope == "global" for node in given.nodes):
+        warn(f"All your projects now see its {counted(shared, 'global node')}: aicode memory search --scope global")
     known = f" {done.known:,} were here already." * bool(done.known)
     text = f"Imported {counted(done.nodes, 'node')} and {counted(done.edges, 'edge')}.{known}"
     report(as_json, msgspec.to_builtins(done), text)

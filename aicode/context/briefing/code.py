@@ -32,12 +32,11 @@ class Place(NamedTuple):
 
 def places_for(graph: CodeGraph, task: str) -> list[Place]:
     """Best first. A search always finds something, so each is kept only if it really shares the task's words."""
-    if not (wanted := telling(task := task[:_READ])) and not _IDENTIFIER.search(task):
-        return []
+    task = task[:_READ]
     located = [each for each in graph.locate(task, limit=_CANDIDATES) if not each[0].startswith(_FOR_AGENTS)]
     if not (scores := dict(located[:_FILES])):
         return []
-    best = max(scores.values())
+    best, wanted = max(scores.values()), telling(task)
     spelled = set(re.findall(r"\w+", task)[1:])  # the first word is a verb, as in "add"
     identifiers = set(_IDENTIFIER.findall(task))
     found = sorted(graph.search(task, limit=_CANDIDATES), key=lambda node: _leaf(node) not in identifiers)

@@ -20,7 +20,9 @@ from aicode.context.search.tokens import digest, terms
 NO_PROJECT = "nowhere"
 """Holds the notes that are searched outside any repository, which must not pass for global memories."""
 IN_LIST = "IN (SELECT value FROM json_each(?))"
-FILES = "edges e CROSS JOIN nodes f ON f.number = e.target AND e.type = 'references' AND f.type = 'file'"
+FILES = """edges e CROSS JOIN nodes f ON f.number = e.target AND e.type = 'references' AND f.type = 'file'
+           AND +f.project = n.project"""
+"""Those of the node `n`. A global one has none, or its edges would show one project's paths to another."""
 _FIELDS = ("id", "type", "origin", "source", "confirmed", "created", "updated", "uses", "used", "details", "text")
 _COLUMNS = f"""{", ".join(f"n.{name}" for name in _FIELDS)}, n.project,
     (SELECT json_group_object(f.text, f.source) FROM {FILES} WHERE e.source = n.number)"""
