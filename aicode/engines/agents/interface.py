@@ -7,6 +7,8 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from aicode.engines.agents.connector import Connector
+
 
 class Price(Struct, frozen=True):
     """Dollars per million tokens."""
@@ -44,6 +46,8 @@ class Agent(Struct, frozen=True):
     """Steps at once, across all runs."""
     server: Server | None = None
     """For a model behind an HTTP API, which has no command."""
+    connectors: list[str] = []
+    """The names of those that it is given."""
 
     @property
     def key_variable(self) -> str | None:
@@ -102,6 +106,8 @@ class Request(Struct, frozen=True, kw_only=True):
     """Asks the user about something that the policy does not cover. It says no when nobody is attached."""
     run_checks: Callable[[], Awaitable[str]] | None = None
     """Runs the project's checks on the files as they are, and says how they went."""
+    connectors: Sequence[Connector] = ()
+    """MCP servers for this request alone. All of their tools may be called."""
 
     @property
     def loads_project_settings(self) -> bool:

@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from aicode.config.layers import Layers
 from aicode.config.schema import AgentConfig
@@ -53,7 +54,7 @@ def candidates(layers: Layers, root: Path, *, offline: bool = False) -> dict[str
 
 def _candidate(layers: Layers, name: str, entry: AgentConfig, root: Path) -> Candidate:
     if entry.type in SERVICES:
-        agent = servers.configured(layers, name, entry)
+        agent = replace(servers.configured(layers, name, entry), connectors=entry.connectors)
         return Candidate(agent, entry.description, "" if entry.enabled else "is switched off")
     try:
         words = shlex.split(entry.command or "")
@@ -75,6 +76,7 @@ def _candidate(layers: Layers, name: str, entry: AgentConfig, root: Path) -> Can
         problem = "is not installed" if program == usual[0] else f"cannot be started: {program} is not an executable"
     command = [os.path.abspath(found) if found else program, *arguments]  # noqa: PTH100
     agent = Agent(name, backend, command, entry.model, entry.timeout, entry.offline, entry.max_concurrent)
+    agent = replace(agent, connectors=entry.connectors)
     guessed = bool(preset) and name not in layers.config.agents
     return Candidate(agent, entry.description, problem, last_resort=guessed, tested=not preset or preset.tested)
 

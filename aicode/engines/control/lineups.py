@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from aicode.context.library.library import Library
 
 _PLANNER, _WRITER, _REVIEWER = "claude", "codex", "claude"
+CHECKS_ONLY = "checks-only"
+"""A workflow with no agent, which judges the user's own change."""
 _USUAL_ENTRANTS, _MOST_ENTRANTS = 3, 26
 
 
@@ -36,6 +38,8 @@ def line_up(project: Project, order: Order) -> Lineup:
 
 
 def _workflow(project: Project, order: Order, offline: bool) -> Lineup:
+    if order.workflow == CHECKS_ONLY and CHECKS_ONLY not in project.workflows:
+        return Lineup(CHECKS_ONLY, Casting([Stage("checks")]), options.Verify())
     name = "offline-default" if offline and order.workflow == "default" else order.workflow
     casting = project.cast(name, only=order.agent, offline=offline)
     if name != DYNAMIC or name in project.config.workflows:

@@ -10,16 +10,17 @@ from msgspec.structs import replace
 from aicode.context.briefing.model import BriefingOptions
 from aicode.engines.agents.interface import Agent
 from aicode.engines.checks.model import Check
+from aicode.engines.control import connectors, lineage
 from aicode.engines.control.lineups import Lineup, line_up, with_specialists
 from aicode.engines.control.order import Order
 from aicode.engines.control.project import Project, Supplied
 from aicode.engines.runs.journal import Journal
-from aicode.engines.runs.options import Ask
+from aicode.engines.runs.options import Ask, Verify
 from aicode.engines.runs.plan import Budget, Plan, Stage
 from aicode.engines.workspace.checkout import Checkout
 from aicode.errors import UsageError
 
-_REVIEW_TASK = "Review this change."
+_REVIEW_TASK, _VERIFY_TASK = "Review this change.", "Verify this change."
 _NOT_TRUSTED = "This project is not trusted, so {}. `aicode trust` changes that."
 _LEFT_OFF = "The repository's own {} are new or changed, and stay off until `aicode trust`."
 _OPTIONAL = {"hooks": "agent settings", "library": "skills and notes"}
@@ -46,13 +47,19 @@ async def load_project(
     if not checkout:
         return Project(None, extra, supplied=None, offline=offline), False
     supplied = Supplied(checkout, extra)
-    trusted = supplied.approval("settings", supplied.settings) <= await journal.facts(checkout.project, "trust")
+    trusted = supplied.approval("settings", supplied.settings) <= await lineage.trusted_in(journal, checkout)
     return Project(checkout, extra, supplied=supplied if trusted else None, offline=offline), not trusted
 
 
 async def draft(journal: Journal, checkout: Checkout, order: Order) -> Draft:
-    trusted, supplied = await journal.facts(checkout.project, "trust"), Supplied(checkout, order.config_files)
     project, held_back = await load_project(journal, checkout, order.config_files, offline=order.offline)
+    ancestors = await lineage.ancestors(journal, checkout, project.config.mcp)
+    drafted = _draft(project, checkout, order, await lineage.trusted_in(journal, checkout), held_back=held_back)
+    return Draft(replace(drafted.plan, ancestors=ancestors), drafted.consent)
+
+
+def _draft(project: Project, checkout: Checkout, order: Order, trusted: set[str], *, held_back: bool) -> Draft:
+    supplied = Supplied(checkout, order.config_files)
     only_reads = order.strategy == "workflow" and _only_reads(project, order.workflow)
     if held_back and not only_reads:
         project = Project(checkout, order.config_files, supplied=supplied, offline=order.offline)
@@ -138,26 +145,31 @@ def _plan(
     """`in_use` are the repository's optional files that the user trusts."""
     config, settings, casting = project.config, project.config.settings, lineup.casting
     offline = order.offline or settings.offline.enabled
-    reviews_first = casting.stages[0].task == "review"
+    verifies = isinstance(lineup.strategy, Verify)
+    reviews_first = verifies or casting.stages[0].task == "review"
     if not reviews_first and order.base:
         raise UsageError("--base is for a workflow that begins with a review, such as `-w review-only`.")
     if not reviews_first and order.task is None:
         command = "run" if order.strategy == "workflow" else order.strategy
         raise UsageError(f'There is no task. Give one, as in: aicode {command} "fix the date parser"')
-    edits = bool(casting.writers) or order.strategy != "workflow"
-    notes = casting.notes + ([_NO_CHECKS] if edits and not checks else [])
+    edits = (bool(casting.writers) and not verifies) or order.strategy != "workflow"
+    notes = casting.notes + ([_NO_CHECKS] if (edits or verifies) and not checks else [])
+    agents = {agent: project.roster.candidates[agent].agent for agent in casting.cast + casting.spares}
+    usable = connectors.for_run(project, agents.values(), notes, routes=order.strategy == "ask", offline=offline)
     if isinstance(strategy := lineup.strategy, Ask):
         from aicode.context.library.library import load
 
         library = load(checkout.root, trusted="library" in in_use, require_signature=config.skills.require_signature)
         strategy = with_specialists(strategy, library, order.task or "")
     return Plan(
-        task=order.task or _REVIEW_TASK,
+        task=order.task or (_VERIFY_TASK if verifies else _REVIEW_TASK),
         folder=checkout.folder,
         workflow=lineup.name,
         strategy=strategy,
         stages=casting.stages,
-        agents={agent: project.roster.candidates[agent].agent for agent in casting.cast + casting.spares},
+        agents=agents,
+        agent_tools=config.mcp.agent_tools,
+        connectors=usable,
         fallbacks={agent: spare for agent, spare in casting.fallbacks.items() if spare in casting.cast},
         spares=casting.spares,
         briefing=BriefingOptions(
@@ -172,7 +184,7 @@ def _plan(
         checks=checks,
         prompts=project.prompts,
         notes=list(dict.fromkeys(notes)),
-        review_base=_review_base(checkout, order.base) if reviews_first else None,
+        review_base=_review_base(checkout, order.base, "verify" if verifies else "review") if reviews_first else None,
         setup=config.workspace.setup if edits or checks else [],
         install="never"
         if offline or (config.workspace.install == "ask" and not order.attended)
@@ -193,10 +205,10 @@ def _hooks(project: Project) -> dict[str, list[str]]:
     return project.config.hooks.model_dump(exclude={"timeout"}, exclude_defaults=True)
 
 
-def _review_base(checkout: Checkout, revision: str | None) -> str:
+def _review_base(checkout: Checkout, revision: str | None, verb: str) -> str:
     base = checkout.fork_point(revision) if revision else checkout.head()
     if not checkout.differs_from(base):
-        raise UsageError("There is nothing to review. Edit some files, or review commits with --base REF.")
+        raise UsageError(f"There is nothing to {verb}. Edit some files, or {verb} commits with --base REF.")
     return base or ""
 
 
@@ -226,6 +238,7 @@ def _consent(
         "And these, if one of those fails": list(map(str, spares)),
         "These commands will run in a private copy, with your rights": [*setup, *map(str, checks)],
         "These hooks will run in your checkout": [hook for hooks in _hooks(project).values() for hook in hooks],
+        "These MCP servers may be used, with your rights": list(map(str, connectors.configured(project).values())),
         "Editing agents may also run": allowed if edits else [],
         "These files of the repository will take effect": [os.path.relpath(file) for file in files],
     }

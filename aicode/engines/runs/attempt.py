@@ -5,13 +5,15 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from aicode.engines.agents import interface
 from aicode.engines.agents.ask import ask
 from aicode.engines.agents.catalog import CLIS
 from aicode.engines.agents.interface import AgentEvent, Failure, Notice, Reply, Request, Usage
 from aicode.engines.checks.scope import relevant
 from aicode.engines.processes.waiting import in_thread, to_the_end
-from aicode.engines.runs import briefing, budget, costs, inbox
+from aicode.engines.runs import briefing, budget, costs, inbox, lending
 from aicode.engines.runs.bench import check_on, summary
 from aicode.engines.runs.briefing import Cueing
 from aicode.engines.runs.events import Prompt
@@ -55,9 +57,9 @@ class Attempt:
         run = self._run
         await run.emit(self._step, Prompt(prompt))
         with run.scratch() as scratch:
-            asking = asyncio.create_task(
-                ask(run.plan.agents[self._step.agent], self._request(prompt, scratch), self._emit)
-            )
+            servers = await lending.servers_for(run, self._step, self._workspace, scratch)
+            request = replace(self._request(prompt, scratch), connectors=servers)
+            asking = asyncio.create_task(ask(run.plan.agents[self._step.agent], request, self._emit))
             listening = asyncio.create_task(inbox.interruption(run, self._step.heard))
             try:
                 await asyncio.wait([asking, listening], return_when=asyncio.FIRST_COMPLETED)

@@ -15,6 +15,10 @@ class Workflow(Options, frozen=True):
     pass
 
 
+class Verify(Options, frozen=True):
+    pass
+
+
 class Role(Struct, frozen=True):
     title: str
     responsibilities: str
@@ -61,4 +65,4 @@ class Dynamic(Options, frozen=True):
     agents: list[str]
 
 
-Strategy = Workflow | Team | Race | Swarm | Ask | Dynamic
+Strategy = Workflow | Verify | Team | Race | Swarm | Ask | Dynamic

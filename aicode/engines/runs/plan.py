@@ -7,9 +7,10 @@ from msgspec import Struct
 
 from aicode.config.memory_options import MemoryOptions
 from aicode.context.briefing.model import BriefingOptions
+from aicode.engines.agents.connector import Connector
 from aicode.engines.agents.interface import Agent, Usage
 from aicode.engines.checks.model import Check
-from aicode.engines.runs.options import Dynamic, Race, Strategy, Swarm, Team, Workflow
+from aicode.engines.runs.options import Dynamic, Race, Strategy, Swarm, Team, Verify, Workflow
 
 T = TypeVar("T")
 
@@ -73,6 +74,11 @@ class Plan(Struct, frozen=True, kw_only=True):
     hooks: dict[str, list[str]]
     """The user's shell commands, by the point of the run that they are for."""
     hook_timeout: float
+    agent_tools: bool = False
+    """Its agents are lent the graph and memory tools."""
+    connectors: dict[str, Connector] = {}
+    ancestors: list[str] = []
+    """The runs that it was started within, eldest first."""
 
     @property
     def memory(self) -> MemoryOptions | None:
@@ -95,4 +101,6 @@ class Plan(Struct, frozen=True, kw_only=True):
 
     @property
     def edits(self) -> bool:
+        if isinstance(self.strategy, Verify):
+            return False
         return any(stage.edits for stage in self.stages) or not isinstance(self.strategy, Workflow)

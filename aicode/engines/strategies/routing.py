@@ -1,12 +1,32 @@
 """The question that the router is asked, and the form of its answer."""
 
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
+from aicode.engines.agents.connector import Connector
 from aicode.engines.runs.briefing import Cue
 from aicode.engines.runs.forms import TEXT, Form, one_of, record
-from aicode.engines.runs.options import Ask
+from aicode.engines.runs.options import Ask, Specialist
 from aicode.engines.runs.scenes import Route
 from aicode.text import one_line
 
-UNKNOWN = "unknown"
+UNKNOWN, CONNECTOR = "unknown", "connector:"
+
+
+def with_connectors(options: Ask, connectors: Mapping[str, Connector]) -> Ask:
+    """Each is offered as one more specialist."""
+    more = {
+        CONNECTOR + name: Specialist(f"One call to the service {name}, and no work on the code. {it.description}", "")
+        for name, it in connectors.items()
+    }
+    return replace(options, specialists=options.specialists | more)
+
+
+def describe(route: Route) -> str:
+    if not route.specialist.startswith(CONNECTOR):
+        return str(route)
+    return f"{route.specialist}, by {route.agent}. One call, which you confirm if it may write. {route.reason}".strip()
 
 
 def cue(options: Ask, agents: str) -> Cue:

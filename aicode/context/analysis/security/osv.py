@@ -15,6 +15,7 @@ Release = tuple[str, str, str]
 
 _BATCH = 1000
 _MOST_PAGES = 100
+_SECONDS = 60  # OSV may take 35 over a batch
 _RATINGS: dict[str, Severity] = {"CRITICAL": "high", "HIGH": "high", "MODERATE": "medium", "LOW": "low"}
 
 
@@ -30,7 +31,7 @@ def advisories_for(releases: list[Release], service: str) -> dict[Release, list[
     if not re.match(r"https?://[^/]", service):
         raise UsageError(f"'{service}' is not the address of a service. Start it with https:// or http://.")
     try:
-        with httpx.Client(base_url=service, timeout=30) as client, ThreadPoolExecutor(8) as pool:
+        with httpx.Client(base_url=service, timeout=_SECONDS) as client, ThreadPoolExecutor(8) as pool:
             ids = _ids(client, releases)
             names = sorted({name for found in ids.values() for name in found})
             answers = pool.map(lambda name: client.get(f"v1/vulns/{quote(name, safe='')}"), names)
@@ -51,15 +52,18 @@ def _ids(client: httpx.Client, releases: list[Release]) -> dict[Release, list[st
         batch, pending = pending[:_BATCH], pending[_BATCH:]
         if not batch:
             return found
-        queries = [
-            {"package": {"ecosystem": of, "name": name}, "version": at, **page} for (of, name, at), page in batch
-        ]
+        queries = [{"package": _package(*release[:2]), "version": release[2], **page} for release, page in batch]
         results = client.post("v1/querybatch", json={"queries": queries}).raise_for_status().json()["results"]
         for (release, _page), result in zip(batch, results, strict=True):
             found[release] += [each["id"] for each in result.get("vulns", [])]
             if token := result.get("next_page_token"):
                 pending.append((release, {"page_token": token}))
     raise CannotLook("the service's answer has no last page")
+
+
+def _package(ecosystem: str, name: str) -> dict[str, str]:
+    """OSV keeps Python's names in their normal form, and all others as they are written."""
+    return {"ecosystem": ecosystem, "name": re.sub(r"[-_.]+", "-", name).lower() if ecosystem == "PyPI" else name}
 
 
 def _distinct(release: Release, records: list[Any]) -> list[Advisory]:
@@ -79,13 +83,10 @@ def _rating(record: Any) -> Severity | None:
 
 
 def _fixes(release: Release, record: Any) -> list[str]:
-    def normal(name: str) -> str:
-        return re.sub(r"[-_.]+", "-", name).lower()
-
     ours = (
         each
         for each in record.get("affected", [])
-        if normal(each.get("package", {}).get("name", "")) == normal(release[1])
+        if _package(release[0], each.get("package", {}).get("name", "")) == _package(*release[:2])
     )
     ranges = (span for each in ours for span in each.get("ranges", []) if span["type"] != "GIT")
     return [event["fixed"] for span in ranges for event in span["events"] if "fixed" in event]

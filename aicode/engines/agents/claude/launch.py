@@ -3,14 +3,14 @@
 import json
 import re
 
-from aicode.engines.agents import allowance
+from aicode.engines.agents import allowance, wiring
 from aicode.engines.agents.arguments import own_command
 from aicode.engines.agents.backend import Launch, scratch_file
 from aicode.engines.agents.interface import Agent, Request
 
 _HEADLESS = "-p --input-format stream-json --output-format stream-json --verbose --include-partial-messages"
 _READ_ONLY = (
-    "--permission-mode dontAsk --tools Read,Grep,Glob --disallowedTools Bash,Edit,Write,NotebookEdit,mcp__*"
+    "--permission-mode dontAsk --tools Read,Grep,Glob --disallowedTools Bash,Edit,Write,NotebookEdit"
     " --safe-mode --strict-mcp-config"
 )
 # In place of bypassPermissions, which refuses to run as root.
@@ -20,6 +20,10 @@ _EVERYTHING = ["Bash", "Read", "Edit", "WebFetch", "WebSearch"]
 def launch(agent: Agent, request: Request) -> Launch:
     argv = [*own_command(agent), *_HEADLESS.split()]
     argv += _editing(agent, request) if request.edits else _READ_ONLY.split()
+    if servers := wiring.wire(request):
+        settings = json.dumps({"mcpServers": {server.name: server.entry() for server in servers}})
+        argv += ["--mcp-config", scratch_file(request, "mcp.json", settings)]
+        argv += ["--allowedTools", *(f"mcp__{server.name}" for server in servers)]
     if not request.loads_project_settings:
         argv += ["--setting-sources", "user"]
     if request.cwd != request.root:
@@ -35,7 +39,8 @@ def launch(agent: Agent, request: Request) -> Launch:
     return Launch(
         argv,
         json.dumps(message, ensure_ascii=False) + "\n",
-        env={"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1"},  # they would still be at work after the result
+        # They would still be at work after the result.
+        env={"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1"} | wiring.variables_of(servers),
         notices=allowance.notices(request),
     )
 

@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from aicode.engines.agents import wiring
 from aicode.engines.agents.arguments import own_command
 from aicode.engines.agents.backend import Launch, scratch_file
 from aicode.engines.agents.interface import Agent, Request
+from aicode.engines.processes import tree
 from aicode.text import clip
 
 _PROMPT_LIMIT = 1_048_576
@@ -25,14 +27,15 @@ def launch(agent: Agent, request: Request) -> Launch:
         argv += ["--ignore-rules"]  # a rule that allows a command runs it outside the sandbox
     elif request.cwd != request.root:
         argv += ["--add-dir", str(request.root)]
-    for setting in _settings(agent, request):
+    servers = wiring.wire(request)
+    for setting in [*_settings(agent, request), *map(_server, servers)]:
         argv += ["-c", setting]
     if request.schema:
         argv += ["--output-schema", scratch_file(request, "schema.json", json.dumps(dict(request.schema)))]
     if request.conversation:
         argv += ["resume", request.conversation]
     # A first-level bash that takes itself for a remote shell reads ~/.bashrc, which may reorder PATH.
-    return Launch([*argv, "-"], _prompt(request), env={"SHLVL": "2"})
+    return Launch([*argv, "-"], _prompt(request), env={"SHLVL": "2"} | wiring.variables_of(servers))
 
 
 def _prompt(request: Request) -> str:
@@ -59,6 +62,17 @@ def _settings(agent: Agent, request: Request) -> Iterator[str]:
         yield from (f"features.{feature}=false" for feature in ("hooks", "apps", "plugins"))
         if servers := sorted(set(_mcp_servers(agent, request))):
             yield _table("mcp_servers", servers, "enabled=false")
+
+
+def _server(server: wiring.Wired) -> str:
+    def toml(value: object) -> str:
+        return json.dumps(value, ensure_ascii=False, separators=(",", "="))
+
+    if server.url:
+        fields: dict[str, object] = {"url": server.url, "env_http_headers": server.headers}
+    else:
+        fields = {"command": server.command[0], "args": server.command[1:], "env_vars": [*server.variables, tree.MARK]}
+    return f"mcp_servers.{server.name}={toml(fields | {'enabled': True, 'default_tools_approval_mode': 'approve'})}"
 
 
 def _mcp_servers(agent: Agent, request: Request) -> Iterator[str]:

@@ -6,7 +6,7 @@ import shlex
 import sys
 from pathlib import Path
 
-from aicode.engines.agents import allowance
+from aicode.engines.agents import allowance, wiring
 from aicode.engines.agents.arguments import own_command
 from aicode.engines.agents.backend import Launch, scratch_file
 from aicode.engines.agents.fields import Fields, json_in
@@ -14,7 +14,7 @@ from aicode.engines.agents.interface import Agent, Request
 
 USAGE_FILE, LOG_FOLDER = "usage.json", "logs"
 _HEADLESS = "--output-format json --no-ask-user --no-auto-update --log-level warning"
-_READ_ONLY = "--available-tools view grep rg glob --deny-tool write shell --disallow-temp-dir"
+_READ_ONLY = "--deny-tool write shell --disallow-temp-dir --available-tools view grep rg glob"
 _OPT_INS = [f"GITHUB_COPILOT_PROMPT_MODE_{what}" for what in ("REPO_HOOKS", "WORKSPACE_MCP", "EXTENSIONS")]
 
 
@@ -23,18 +23,23 @@ def launch(agent: Agent, request: Request, session: str) -> Launch:
     argv = [*own_command(agent), *_HEADLESS.split(), "-C", str(request.cwd)]
     argv += ["--usage-output-file", str(request.scratch / USAGE_FILE), "--log-dir", str(request.scratch / LOG_FOLDER)]
     argv += [f"--resume={session}" if request.conversation else f"--session-id={session}"]
+    servers = wiring.wire(request)
     if not request.edits:
-        argv += _READ_ONLY.split()
+        argv += [*_READ_ONLY.split(), *(server.name for server in servers)]
     elif request.unrestricted:
         argv += ["--allow-all"]
     else:
         argv += ["--allow-tool", "write", "--disallow-temp-dir", "--plugin-dir", _gate(request)]
-    return Launch([*argv, *scope(request)], request.prompt, environment(request))
+    if servers:
+        settings = json.dumps({"mcpServers": {server.name: server.entry() | {"tools": ["*"]} for server in servers}})
+        argv += ["--additional-mcp-config", f"@{scratch_file(request, 'mcp.json', settings)}"]
+    return Launch([*argv, *scope(request)], request.prompt, environment(request) | wiring.variables_of(servers))
 
 
 def scope(request: Request) -> list[str]:
     """The options that say which folders, servers and instructions it has."""
     argv = ["--add-dir", str(request.root)] if request.cwd != request.root else []
+    argv += [f"--allow-tool={connector.name}" for connector in request.connectors]
     if not request.loads_project_settings:  # --add-dir trusts the skills and agents that it finds
         argv += ["--no-custom-instructions", "--excluded-tools", "skill", "task"]
     if not request.edits:

@@ -37,7 +37,8 @@ def scope(request: Request, attachments: Path | None = None) -> list[str]:
     if request.edits and own_policies.is_dir():
         argv += ["--policy", _listable(own_policies, request)]  # the flag displaces them otherwise
     if not request.edits:
-        argv += ["--extensions", "none", "--allowed-mcp-server-names", os.urandom(4).hex()]  # an empty list allows all
+        servers = [connector.name for connector in request.connectors] or [os.urandom(4).hex()]  # none would mean all
+        argv += ["--extensions", "none", "--allowed-mcp-server-names", ",".join(servers)]
     return argv
 
 
@@ -47,6 +48,7 @@ def _listable(path: str | Path, request: Request) -> str:
 
 
 def _policy(request: Request) -> Iterator[str]:
+    yield from (_rule("allow", 999, toolName="*", mcpName=connector.name) for connector in request.connectors)
     if not request.edits:
         yield _rule("deny", 998, toolName="*")
         yield _rule("allow", 999, toolName=_READING_TOOLS)

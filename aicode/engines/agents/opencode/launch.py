@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from aicode.engines.agents import allowance, conversations
+from aicode.engines.agents import allowance, conversations, wiring
 from aicode.engines.agents.arguments import own_command
 from aicode.engines.agents.backend import Launch, objection
 from aicode.engines.agents.fields import parse_json, text_in
@@ -41,12 +41,16 @@ def environment(request: Request, asks: bool) -> dict[str, str]:
     """With `asks`, it is driven through ACP, and leaves edits and commands for the client to approve."""
     gated = request.edits and not request.unrestricted
     allowed = gated and allowance.pattern(request).replace(r"\{", r"\x7b")  # it expands {env:...} and {file:...}
-    options = {"agent": _AGENT, "allowed": allowed, "servers": request.edits, "asks": asks}
+    servers = [] if asks else wiring.wire(request)  # the protocol has its own way
+    kept = request.edits or [server.name for server in servers]
+    options = {"agent": _AGENT, "allowed": allowed, "servers": kept, "asks": asks}
+    permissions = _permissions(request, asks) | {f"{connector.name}_*": "allow" for connector in request.connectors}
     own = parse_json(request.env.get("OPENCODE_CONFIG_CONTENT", ""))
     plugin = [Path(__file__).with_name("plugin.js").as_uri(), options]
     settings = own.mapping | {
         "plugin": [*(each.value for each in own["plugin"]), plugin],
-        "agent": own["agent"].mapping | {_AGENT: {"mode": "primary", "permission": _permissions(request, asks)}},
+        "agent": own["agent"].mapping | {_AGENT: {"mode": "primary", "permission": permissions}},
+        "mcp": own["mcp"].mapping | {server.name: _server(server) for server in servers},
         "default_agent": _AGENT,
         "experimental": own["experimental"].mapping | {"continue_loop_on_deny": True},
         "snapshot": False,
@@ -54,11 +58,17 @@ def environment(request: Request, asks: bool) -> dict[str, str]:
     }
     if not request.loads_project_settings:  # these run the repository's own tools, with its settings for them
         settings |= {"lsp": False, "formatter": False}
-    return {
+    return wiring.variables_of(servers) | {
         "OPENCODE_CONFIG_CONTENT": json.dumps(settings),
         "OPENCODE_DISABLE_PROJECT_CONFIG": "false" if request.loads_project_settings else "true",
         "OPENCODE_PURE": "false",
     }
+
+
+def _server(server: wiring.Wired) -> dict[str, Any]:
+    if not server.url:
+        return {"type": "local", "command": server.command, "enabled": True}
+    return server.entry("{{env:{}}}".format) | {"type": "remote", "oauth": False, "enabled": True}
 
 
 def _permissions(request: Request, asks: bool) -> dict[str, Any]:

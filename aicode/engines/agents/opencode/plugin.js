@@ -11,7 +11,7 @@ export default async (_, { agent, allowed, servers, asks }) => {
     async config(config) {
       // The shell is denied until now, so that it stays so if this plugin does not load.
       if (allowed && !asks) config.agent[agent].permission.bash = "allow"
-      if (!servers) config.mcp = {}
+      if (servers !== true) config.mcp = Object.fromEntries(servers.map((name) => [name, config.mcp[name]]))
     },
 
     async "tool.execute.before"({ tool }, { args }) {
