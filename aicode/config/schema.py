@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from aicode.config.hooks import HooksConfig
 from aicode.config.keys import BadKeys, keymap
+from aicode.config.mcp import ConnectorConfig, ConnectorName, McpConfig
 from aicode.config.memory import MemoryConfig
 from aicode.config.section import Amount, AnyCase, Ignored, Seconds, Section, Text, Texts, bad_key
 from aicode.config.skills import BriefingConfig, SkillsConfig
@@ -73,6 +74,8 @@ class AgentConfig(Section):
     """Steps at once, across all runs."""
     description: str = ""
     """A note to yourself."""
+    connectors: Texts = []
+    """The MCP servers that it may use in editing steps."""
     endpoint: Text | None = None
     """The address of a model's server."""
     api_key_env: Text | None = None
@@ -312,6 +315,10 @@ class Config(Section):
     """Skills, specialists and rules."""
     hooks: HooksConfig = HooksConfig()
     """Your own shell commands, run at points of a run."""
+    connectors: dict[ConnectorName, ConnectorConfig] = {}
+    """MCP servers, for agents and the router."""
+    mcp: McpConfig = McpConfig()
+    """aicode's own tools, for MCP clients and for the agents of a run."""
     keys: dict[str, Keys] = {}
     """The app's keys, by action, with spaces between. A project's file cannot change them."""
 

@@ -1,9 +1,10 @@
 #!/bin/sh
-# Installs the test runners that tests/real/test_runner*.py drive, under PREFIX/runners.
+# Installs the test runners that tests/real/test_runner*.py drive, and a real MCP server, under PREFIX/runners.
 # Node, Go and Rust are linked from this machine. The tests of one that is absent are skipped.
 set -eu
 
 PACKAGES="jest@30.5.2 vitest@3.2.4 vite@6.3.5 pnpm@10.34.11 yarn@1.22.22"
+PACKAGES="$PACKAGES @modelcontextprotocol/server-filesystem@2026.8.31"
 
 mkdir -p "${1:?usage: install-runners.sh PREFIX}/runners"
 cd "$1/runners"

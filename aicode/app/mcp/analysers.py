@@ -4,19 +4,21 @@ import asyncio
 import inspect
 from typing import Annotated, Any
 
+from msgspec import Struct
+
 from aicode.app.mcp.session import Session
 from aicode.context.analysis.project import Project
 from aicode.context.analysis.registry import ANALYSERS, Analyser
 from aicode.context.analysis.report import Finding, Report, Status
 from aicode.context.tools.paging import Limit, Offset, next_offset
-from aicode.context.tools.tool import Answer, Tool
+from aicode.context.tools.tool import Tool
 from aicode.errors import UsageError
 
 _FROM_THE_CONFIG = "service"
 """A client that chose the address could send the dependencies anywhere, or reach the user's own network."""
 
 
-class Analysis(Answer):
+class Analysis(Struct, omit_defaults=True):
     status: Status
     totals: dict[str, int]
     findings: list[Finding] = []
@@ -68,4 +70,6 @@ def _paged(report: Report, offset: int, limit: int) -> Analysis:
             facts[name] = fact[page] if isinstance(fact, list) else dict(list(fact.items())[page])
             totals[name] = len(fact)
     following = next_offset(max(total for name, total in totals.items() if name != "looked_at"), offset, limit)
-    return Analysis(report.status, totals, report.findings[page], data["not_looked_at"], report.absent, facts, following)
+    return Analysis(
+        report.status, totals, report.findings[page], data["not_looked_at"], report.absent, facts, following
+    )

@@ -4,11 +4,11 @@ import asyncio
 import time
 from typing import TYPE_CHECKING, Annotated
 
-from msgspec import Meta
+from msgspec import Meta, Struct
 
 from aicode.app.mcp.session import Session, tell_progress
 from aicode.context.tools.paging import Offset, page
-from aicode.context.tools.tool import Answer, Tool
+from aicode.context.tools.tool import Tool
 from aicode.errors import UsageError
 from aicode.text import clip, listed, one_line
 
@@ -23,7 +23,7 @@ _POLL_SECONDS, _HEARTBEAT_SECONDS = 0.1, 10
 _LISTED, _PATCH_PAGE = 30, 20_000
 
 
-class RunReport(Answer):
+class RunReport(Struct, omit_defaults=True):
     id: str
     status: str
     next: str
@@ -37,7 +37,7 @@ class RunReport(Answer):
     cost_usd: float | None = None
 
 
-class Diff(Answer):
+class Diff(Struct, omit_defaults=True):
     id: str
     patch: str
     next_offset: int | None = None

@@ -4,31 +4,31 @@ import time
 from typing import Annotated
 
 import msgspec
-from msgspec import Meta
+from msgspec import Meta, Struct
 
 from aicode.app.mcp.session import Session
-from aicode.context.tools.tool import Answer, Tool
+from aicode.context.tools.tool import Tool
 from aicode.errors import AicodeError, UsageError
 from aicode.text import one_line
 
 FRESH_SECONDS = 24 * 3600
 _RESULTS, _SECONDS, _LARGEST = 10, 25, 5_000_000
-_OFF = "web_research is off. The user can turn it on by setting `mcp.search_service` to the address of a SearXNG server."
+_OFF = "web_research is off. The user can turn it on by naming a SearXNG server as `mcp.search_service`."
 
 
-class Research(Answer):
+class Research(Struct, omit_defaults=True):
     markdown: str
     cached: bool
     notices: list[str] = []
 
 
-class _Result(msgspec.Struct):
+class _Result(Struct):
     url: str | None = None
     title: str | None = None
     content: str | None = None
 
 
-class _Reply(msgspec.Struct):
+class _Reply(Struct):
     results: list[_Result]
     unresponsive_engines: list[list[str]] = []
 
@@ -63,7 +63,8 @@ async def web_research(
 
 
 def _item(result: _Result) -> str:
-    return f"- {one_line(result.title or '', 200)} <{one_line(result.url or '', 500)}>\n  {one_line(result.content or '', 500)}"
+    title, url, excerpt = (one_line(text or "", 500) for text in (result.title, result.url, result.content))
+    return f"- {title} <{url}>\n  {excerpt}"
 
 
 async def _search(service: str, query: str) -> _Reply:

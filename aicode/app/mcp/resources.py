@@ -21,7 +21,9 @@ async def listing(session: Session, params: types.PaginatedRequestParams | None)
     start, checkout = int(cursor), session.checkout_if_any
     runs = await look_at_all(await session.journal(), checkout.project, start + _PAGE + 1) if checkout else []
     about = "The settings in effect, with their defaults."
-    found = [] if start else [types.Resource(uri=_CONFIG, name="config", description=about, mime_type="application/json")]
+    found = (
+        [] if start else [types.Resource(uri=_CONFIG, name="config", description=about, mime_type="application/json")]
+    )
     for state in (run.state for run in runs[start : start + _PAGE]):
         about = f"{state.status}: {one_line(state.title)}"
         found.append(types.Resource(uri=_RUNS + state.id, name=state.id, description=about, mime_type="text/markdown"))
@@ -71,5 +73,9 @@ async def _run(session: Session, name: str) -> str:
     from aicode.engines.reports.export import as_markdown
 
     journal, state = await session.journal(), await own_run(session, name)
-    plan, steps, evidence = await journal.plan(state.id), await journal.steps(state.id), await journal.evidence(state.id)
+    plan, steps, evidence = (
+        await journal.plan(state.id),
+        await journal.steps(state.id),
+        await journal.evidence(state.id),
+    )
     return as_markdown(state, plan.task, steps, evidence)

@@ -19,7 +19,7 @@ from aicode.context.tools.tool import answer
 Context = ServerRequestContext[None]
 _INSTRUCTIONS = (
     "Tools for the project at {root}. Paths start there. A run works in a private copy and changes nothing here:"
-    " the user takes its result with `aicode apply ID`. Where an answer has `next_offset`, pass it as `offset` for more."
+    " the user takes its result with `aicode apply ID`. For more of an answer, pass its `next_offset` as `offset`."
 )
 
 

@@ -1,7 +1,9 @@
 """The tools that tell of agents, workflows and settings."""
 
+from msgspec import Struct
+
 from aicode.app.mcp.session import Session
-from aicode.context.tools.tool import Answer, Tool
+from aicode.context.tools.tool import Tool
 from aicode.errors import UsageError
 
 _ENGINES = {
@@ -11,18 +13,18 @@ _ENGINES = {
 }
 
 
-class Engine(Answer):
+class Engine(Struct, omit_defaults=True):
     name: str
     tool: str
     description: str
     problem: str = ""
 
 
-class Engines(Answer):
+class Engines(Struct, omit_defaults=True):
     engines: list[Engine]
 
 
-class AgentEntry(Answer):
+class AgentEntry(Struct, omit_defaults=True):
     name: str
     type: str
     available: bool
@@ -31,31 +33,31 @@ class AgentEntry(Answer):
     problem: str = ""
 
 
-class Agents(Answer):
+class Agents(Struct, omit_defaults=True):
     agents: list[AgentEntry]
     notices: list[str] = []
 
 
-class WorkflowEntry(Answer):
+class WorkflowEntry(Struct, omit_defaults=True):
     name: str
     steps: list[str]
     description: str = ""
     problem: str = ""
 
 
-class Workflows(Answer):
+class Workflows(Struct, omit_defaults=True):
     workflows: list[WorkflowEntry]
     notices: list[str] = []
 
 
-class Validity(Answer):
+class Validity(Struct, omit_defaults=True):
     valid: bool
     problems: list[str] = []
     warnings: list[str] = []
     files: list[str] = []
 
 
-class Health(Answer):
+class Health(Struct, omit_defaults=True):
     healthy: bool
     findings: list[str]
 

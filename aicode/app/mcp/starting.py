@@ -83,7 +83,9 @@ async def _needs_leave(session: Session, agent: str) -> None:
     approved = project.is_named_by_user("agents", agent) or f"agent:{agent}" in await trusted_in(journal, checkout)
     if agent in project.roster.candidates and not approved:
         project.roster.agent(agent)  # that it is not installed says more
-        raise UsageError(f"The user has not approved {one_line(agent)}. They can run `aicode trust` in {checkout.root}.")
+        raise UsageError(
+            f"The user has not approved {one_line(agent)}. They can run `aicode trust` in {checkout.root}."
+        )
     going = [run for run in await look_at_all(journal, checkout.project, 1000) if run.state.status in LIVE]
     if len(going) >= project.config.mcp.max_runs:
         raise AicodeError(f"With {counted(len(going), 'run')} going here, `mcp.max_runs` allows no more. Wait for one.")

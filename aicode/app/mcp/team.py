@@ -1,12 +1,14 @@
 """The tools that tell of the team."""
 
+from msgspec import Struct
+
 from aicode.app.mcp.session import Session
 from aicode.app.mcp.setup import Health, Validity, health, validate_config
-from aicode.context.tools.tool import Answer, Tool
+from aicode.context.tools.tool import Tool
 from aicode.errors import UsageError
 
 
-class Member(Answer):
+class Member(Struct, omit_defaults=True):
     role: str
     title: str
     agent: str
@@ -14,7 +16,7 @@ class Member(Answer):
     responsibilities: str = ""
 
 
-class TeamSetup(Answer):
+class TeamSetup(Struct, omit_defaults=True):
     lead_role: str
     max_turns: int
     roles: list[Member]
@@ -29,7 +31,8 @@ async def team_config(session: Session) -> TeamSetup:
 
     project, notices = await session.project()
     lineup = line_up(project, Order(task=None, strategy="team"))
-    assert isinstance(team := lineup.strategy, Team)
+    team = lineup.strategy
+    assert isinstance(team, Team)
     roles = [Member(name, it.title, it.agent, it.edits, it.responsibilities) for name, it in team.roles.items()]
     return TeamSetup(team.lead, team.max_turns, roles, list(dict.fromkeys(notices + lineup.casting.notes)))
 

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
+from msgspec import Struct
+
 from aicode.context.code.model import NODE_KINDS, Link, Node
 from aicode.context.tools.paging import Limit, Offset, next_offset, page
 from aicode.context.tools.sources import Sources
-from aicode.context.tools.tool import Answer, Tool
+from aicode.context.tools.tool import Tool
 from aicode.errors import UsageError, suggest
 from aicode.text import clip, one_line
 
@@ -17,7 +19,7 @@ Name = Annotated[str, "A symbol or a file: `save`, `Model.save`, `app/models.py`
 _LONGEST_SOURCE = 6000
 
 
-class Symbol(Answer):
+class Symbol(Struct, omit_defaults=True):
     id: str
     kind: str
     line: int
@@ -26,18 +28,18 @@ class Symbol(Answer):
     distance: int = 0
 
 
-class Symbols(Answer):
+class Symbols(Struct, omit_defaults=True):
     symbols: list[Symbol]
     total: int | None = None
     next_offset: int | None = None
 
 
-class Files(Answer):
+class Files(Struct, omit_defaults=True):
     files: list[str]
     next_offset: int | None = None
 
 
-class Explanation(Answer):
+class Explanation(Struct, omit_defaults=True):
     symbol: Symbol
     end_line: int
     incoming: Symbols
@@ -47,12 +49,12 @@ class Explanation(Answer):
     source: str = ""
 
 
-class Chain(Answer):
+class Chain(Struct, omit_defaults=True):
     connected: bool
     steps: list[Symbol] = []
 
 
-class Impact(Answer):
+class Impact(Struct, omit_defaults=True):
     changed: Symbols
     dependents: Symbols
     tests: Symbols
@@ -77,12 +79,18 @@ async def graph_locate(
     sources: Sources, task: Annotated[str, "In plain words."], limit: Limit = 10, offset: Offset = 0
 ) -> Files:
     """Rank the files that a task or a bug report is most likely about, best first."""
-    found, following = page(await sources.with_graph(lambda it: it.locate(task, limit=offset + limit + 1)), offset, limit)
+    found, following = page(
+        await sources.with_graph(lambda it: it.locate(task, limit=offset + limit + 1)), offset, limit
+    )
     return Files([file for file, _ in found], following)
 
 
 async def graph_explain(
-    sources: Sources, name: Name, source: Annotated[bool, "With its code."] = False, limit: Limit = 15, offset: Offset = 0
+    sources: Sources,
+    name: Name,
+    source: Annotated[bool, "With its code."] = False,
+    limit: Limit = 15,
+    offset: Offset = 0,
 ) -> Explanation:
     """Describe a symbol or a file: where it is, its documentation, what uses it and what it uses."""
 
@@ -97,7 +105,9 @@ async def graph_explain(
 
 async def graph_callers(sources: Sources, name: Name, limit: Limit = 30, offset: Offset = 0) -> Symbols:
     """List what calls a symbol. `edge_line` is the line of the first call. Calls made by reflection are not seen."""
-    return await sources.with_graph(lambda it: _links(it, it.find(name), offset, limit, outgoing=False, kinds=["calls"]))
+    return await sources.with_graph(
+        lambda it: _links(it, it.find(name), offset, limit, outgoing=False, kinds=["calls"])
+    )
 
 
 async def graph_path(sources: Sources, start: Name, end: Name) -> Chain:

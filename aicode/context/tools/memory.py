@@ -2,10 +2,12 @@
 
 from typing import Annotated
 
+from msgspec import Struct
+
 from aicode.context.memory.model import Filter, Node, NodeType, day_of, mistake_text
 from aicode.context.tools.paging import Limit, Offset, page
 from aicode.context.tools.sources import Sources
-from aicode.context.tools.tool import Answer, Tool
+from aicode.context.tools.tool import Tool
 from aicode.errors import UsageError
 from aicode.text import clip
 
@@ -13,7 +15,7 @@ Files = Annotated[tuple[str, ...], "The files that it is about, from the top of 
 _LONGEST_TEXT = 2000
 
 
-class Recalled(Answer):
+class Recalled(Struct, omit_defaults=True):
     id: str
     type: str
     text: str
@@ -23,19 +25,19 @@ class Recalled(Answer):
     stale: bool = False
 
 
-class Memories(Answer):
+class Memories(Struct, omit_defaults=True):
     memories: list[Recalled]
     notices: list[str] = []
     next_offset: int | None = None
 
 
-class Stored(Answer):
+class Stored(Struct, omit_defaults=True):
     id: str
     type: str
     confirmed: bool
 
 
-class Counts(Answer):
+class Counts(Struct, omit_defaults=True):
     nodes: int
     edges: int
     confirmed: int

@@ -16,10 +16,6 @@ Json = dict[str, Any]
 Function = Callable[..., Awaitable[msgspec.Struct]]
 
 
-class Answer(msgspec.Struct, omit_defaults=True):
-    """What is at its default is left out, which saves the reader's tokens."""
-
-
 @dataclass(frozen=True)
 class Tool:
     function: Function
@@ -99,7 +95,7 @@ def _schema(shape: type) -> Json:
             return list(map(whole, value))
         if not isinstance(value, dict):
             return value
-        part = {key: each for key, each in parts.get(value.get("$ref"), {}).items() if key != "title"}
+        part = {key: each for key, each in parts.get(value.get("$ref", ""), {}).items() if key != "title"}
         schema = {key: whole(each) for key, each in (part | value).items() if key != "$ref"}
         return schema | {"type": "string"} if "enum" in schema else schema
 

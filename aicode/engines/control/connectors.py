@@ -5,9 +5,9 @@ import shlex
 from collections.abc import Iterable
 
 from aicode.config.mcp import ConnectorConfig
-from aicode.engines.agents.wiring import takes_connectors
 from aicode.engines.agents.connector import OWN_SERVER, Connector
 from aicode.engines.agents.interface import Agent
+from aicode.engines.agents.wiring import takes_connectors
 from aicode.engines.control.project import Project
 from aicode.errors import suggest
 

@@ -5,9 +5,9 @@ import os
 import sys
 from pathlib import Path
 
-from aicode.engines.agents.wiring import takes_connectors
 from aicode.engines.agents.connector import OWN_SERVER, Connector
 from aicode.engines.agents.interface import Notice
+from aicode.engines.agents.wiring import takes_connectors
 from aicode.engines.runs.run import Run
 from aicode.engines.runs.state import Step
 from aicode.engines.workspace.workspace import Workspace

@@ -1,14 +1,14 @@
 """One prompt to an agent, from the handshake to its reply."""
 
 import json
-from typing import Any
 
 import acp
 from acp import schema
 from acp.client.connection import ClientSideConnection
 
 import aicode
-from aicode.engines.agents import conversations, failures, wiring
+from aicode.engines.agents import conversations, failures
+from aicode.engines.agents.acp.servers import servers_for
 from aicode.engines.agents.acp.updates import Updates
 from aicode.engines.agents.acp.wire import Wire
 from aicode.engines.agents.backend import since
@@ -37,7 +37,7 @@ async def take_turn(
     can = (await greet(connection, cli)).agent_capabilities or schema.AgentCapabilities()
     takes_more = can.session_capabilities and can.session_capabilities.additional_directories
     cwd, more = str(request.cwd), [str(request.root)] if takes_more and request.cwd != request.root else None
-    servers = _servers(request, can, updates)
+    servers = servers_for(request, cli, can, updates)
     if not request.conversation:
         created = await connection.new_session(cwd, additional_directories=more, mcp_servers=servers)
         session, options = created.session_id, created.config_options
@@ -56,21 +56,6 @@ async def take_turn(
     elif agent.model:
         updates.tell(Notice("This agent offers no choice of model, so `model` has no effect. Put it in `command`."))
     return await _prompt(request, cli, session, connection, wire, updates)
-
-
-def _servers(request: Request, can: schema.AgentCapabilities, updates: Updates) -> list[Any]:
-    servers: list[Any] = []
-    for server in wiring.wire(request):
-        if not server.url:
-            env = [schema.EnvVariable(name=name, value=value) for name, value in server.variables.items()]
-            program, *arguments = server.command
-            servers.append(schema.McpServerStdio(name=server.name, command=program, args=arguments, env=env))
-        elif can.mcp_capabilities and can.mcp_capabilities.http:
-            headers = [schema.HttpHeader(name=name, value=server.variables[it]) for name, it in server.headers.items()]
-            servers.append(schema.HttpMcpServer(type="http", name=server.name, url=server.url, headers=headers))
-        else:
-            updates.tell(Notice(f"It goes without the connector {server.name}: it takes no MCP server over HTTP."))
-    return servers
 
 
 async def _prompt(

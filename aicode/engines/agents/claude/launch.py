@@ -10,7 +10,7 @@ from aicode.engines.agents.interface import Agent, Request
 
 _HEADLESS = "-p --input-format stream-json --output-format stream-json --verbose --include-partial-messages"
 _READ_ONLY = (
-    "--permission-mode dontAsk --tools Read,Grep,Glob --disallowedTools Bash,Edit,Write,NotebookEdit"
+    "--permission-mode dontAsk --tools Read,Grep,Glob --disallowedTools Bash,Edit,Write,NotebookEdit,mcp__*"
     " --safe-mode --strict-mcp-config"
 )
 # In place of bypassPermissions, which refuses to run as root.
@@ -20,7 +20,7 @@ _EVERYTHING = ["Bash", "Read", "Edit", "WebFetch", "WebSearch"]
 def launch(agent: Agent, request: Request) -> Launch:
     argv = [*own_command(agent), *_HEADLESS.split()]
     argv += _editing(agent, request) if request.edits else _READ_ONLY.split()
-    if servers := wiring.wire(request):
+    if servers := wiring.wire(request) if request.edits else []:  # safe mode starts none
         settings = json.dumps({"mcpServers": {server.name: server.entry() for server in servers}})
         argv += ["--mcp-config", scratch_file(request, "mcp.json", settings)]
         argv += ["--allowedTools", *(f"mcp__{server.name}" for server in servers)]

@@ -23,23 +23,21 @@ def launch(agent: Agent, request: Request, session: str) -> Launch:
     argv = [*own_command(agent), *_HEADLESS.split(), "-C", str(request.cwd)]
     argv += ["--usage-output-file", str(request.scratch / USAGE_FILE), "--log-dir", str(request.scratch / LOG_FOLDER)]
     argv += [f"--resume={session}" if request.conversation else f"--session-id={session}"]
-    servers = wiring.wire(request)
     if not request.edits:
-        argv += [*_READ_ONLY.split(), *(server.name for server in servers)]
+        argv += [*_READ_ONLY.split(), *(connector.name for connector in request.connectors)]
     elif request.unrestricted:
         argv += ["--allow-all"]
     else:
         argv += ["--allow-tool", "write", "--disallow-temp-dir", "--plugin-dir", _gate(request)]
-    if servers:
-        settings = json.dumps({"mcpServers": {server.name: server.entry() | {"tools": ["*"]} for server in servers}})
-        argv += ["--additional-mcp-config", f"@{scratch_file(request, 'mcp.json', settings)}"]
-    return Launch([*argv, *scope(request)], request.prompt, environment(request) | wiring.variables_of(servers))
+    return Launch([*argv, *scope(request)], request.prompt, environment(request))
 
 
 def scope(request: Request) -> list[str]:
     """The options that say which folders, servers and instructions it has."""
     argv = ["--add-dir", str(request.root)] if request.cwd != request.root else []
-    argv += [f"--allow-tool={connector.name}" for connector in request.connectors]
+    if lent := {server.name: server.entry() | {"tools": ["*"]} for server in wiring.wire(request)}:
+        settings = scratch_file(request, "mcp.json", json.dumps({"mcpServers": lent}))
+        argv += ["--additional-mcp-config", f"@{settings}", *(f"--allow-tool={name}" for name in lent)]
     if not request.loads_project_settings:  # --add-dir trusts the skills and agents that it finds
         argv += ["--no-custom-instructions", "--excluded-tools", "skill", "task"]
     if not request.edits:
@@ -51,6 +49,7 @@ def scope(request: Request) -> list[str]:
 def environment(request: Request) -> dict[str, str]:
     trusted = request.loads_project_settings
     env = dict.fromkeys(_OPT_INS, "true" if trusted else "false") | {"COPILOT_ALLOW_ALL": "false"}
+    env |= wiring.variables_of(wiring.wire(request))
     return env if trusted else env | _distrust(request)
 
 

@@ -37,8 +37,7 @@ def scope(request: Request, attachments: Path | None = None) -> list[str]:
     if request.edits and own_policies.is_dir():
         argv += ["--policy", _listable(own_policies, request)]  # the flag displaces them otherwise
     if not request.edits:
-        servers = [connector.name for connector in request.connectors] or [os.urandom(4).hex()]  # none would mean all
-        argv += ["--extensions", "none", "--allowed-mcp-server-names", ",".join(servers)]
+        argv += ["--extensions", "none", "--allowed-mcp-server-names", os.urandom(4).hex()]  # an empty list allows all
     return argv
 
 
@@ -48,11 +47,11 @@ def _listable(path: str | Path, request: Request) -> str:
 
 
 def _policy(request: Request) -> Iterator[str]:
-    yield from (_rule("allow", 999, toolName="*", mcpName=connector.name) for connector in request.connectors)
     if not request.edits:
         yield _rule("deny", 998, toolName="*")
         yield _rule("allow", 999, toolName=_READING_TOOLS)
         return
+    yield from (_rule("allow", 1, toolName="*", mcpName=connector.name) for connector in request.connectors)
     # On leaving plan mode, a headless Gemini approves everything.
     yield _rule("deny", 999, toolName=["enter_plan_mode", "exit_plan_mode"])
     if request.unrestricted:
