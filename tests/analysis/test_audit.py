@@ -24,7 +24,7 @@ class Service(BaseHTTPRequestHandler):
         self.answer({"results": list(map(self.result, queries))} if self.path == "/v1/querybatch" else {})
 
     def result(self, query):
-        if query["package"]["name"] != "Flask":
+        if query["package"]["name"] != "flask":
             return {}
         if "page_token" in query:
             return {"vulns": [{"id": "GHSA-1"}]}
