@@ -10,7 +10,7 @@ from fastapi.security import HTTPBearer
 
 from aicode import __version__
 from aicode.app.cli.graph_common import as_data
-from aicode.app.server import browser, graph, memory, runs, shapes
+from aicode.app.server import browser, graph, memory, metrics, runs, shapes
 from aicode.app.server.guard import Guard
 from aicode.app.server.site import Json, Site, TheSite
 from aicode.context.code.query.nodes import Ambiguous
@@ -51,7 +51,7 @@ def build(checkout: Checkout, config_files: Sequence[Path], token: str, hosts: C
     )
     app.state.site = site
     declared = [Depends(HTTPBearer(auto_error=False))]  # for OpenAPI: the guard does the checking
-    for router in (runs.router, graph.router, memory.router):
+    for router in (runs.router, graph.router, memory.router, metrics.router):
         app.include_router(router, dependencies=declared, responses={"4XX": _PROBLEM})
     app.include_router(_probes)
     app.include_router(browser.router)

@@ -9,6 +9,7 @@ from typing import ClassVar
 from textual.drivers.web_driver import WebDriver
 
 from aicode.app.application import Aicode
+from aicode.engines.runs.ledger import Ledger
 from aicode.engines.workspace.checkout import Checkout
 from aicode.errors import AicodeError
 
@@ -36,6 +37,7 @@ class InBrowser(Aicode):
 
 def main(folder: Path, *config_files: Path) -> None:
     os.chdir(folder)
+    Ledger.usual_way_in = "browser"
     app = InBrowser(Checkout.around(folder), config_files)
     app.driver_class = _Driver
     app.run()

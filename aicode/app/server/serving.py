@@ -1,11 +1,13 @@
 """Serves a guarded app until the process is told to stop."""
 
 import errno
+import logging
 import socket
 
 import uvicorn
 
 from aicode.app.server.guard import Guard
+from aicode.app.server.logs import ToLogFile, logged
 from aicode.errors import UsageError
 
 
@@ -31,8 +33,9 @@ def url_of(listener: socket.socket) -> str:
 
 def server(guarded: Guard) -> uvicorn.Server:
     """To run it: `await server(guarded).serve([listen(port)])`. It ends on SIGINT, SIGTERM or `should_exit`."""
+    logging.getLogger("uvicorn").handlers = [ToLogFile(guarded.token)]
     config = uvicorn.Config(
-        guarded,
+        logged(guarded),
         interface="asgi3",
         log_config=None,
         log_level="warning",

@@ -14,6 +14,7 @@ from starlette.responses import JSONResponse
 
 from aicode.context.code.graph import CodeGraph
 from aicode.context.memory.memory import Memory, open_memory
+from aicode.engines.control.history import History
 from aicode.engines.control.memory_settings import memory_options
 from aicode.engines.runs.journal import Journal, open_journal
 from aicode.engines.workspace.checkout import Checkout
@@ -28,6 +29,8 @@ class Site:
         """The runs that this server started, and which may still be going."""
         self.starting = asyncio.Lock()
         self.browsers = 0
+        self.history: History | None = None
+        self.metrics, self.measuring = b"", asyncio.Lock()
         self._memory: Memory | None = None
         self._opening = asyncio.Lock()
 
@@ -55,6 +58,7 @@ def as_json(value: object) -> str:
 async def own_journal() -> AsyncIterator[Journal]:
     """One for each request, so that none waits for another's statement."""
     async with open_journal() as journal:
+        journal.via = "http"
         yield journal
 
 

@@ -10,6 +10,7 @@ from aicode.engines.control.holding import hold
 from aicode.engines.control.taking import NotVerified
 from aicode.engines.control.watching import follow, look
 from aicode.engines.processes.waiting import in_thread
+from aicode.engines.runs.audit import Deed
 from aicode.engines.runs.journal import Journal
 from aicode.engines.runs.learning import learn_fate
 from aicode.engines.runs.state import State, Trial
@@ -57,6 +58,7 @@ async def branch(
         checkout.git("update-ref", "-m", f"aicode run {run_id}", f"refs/heads/{name}", commit, "")
         held.state.branch, held.state.branched = name, state.head
         await held.save()
+        await journal.audit([Deed("apply", "branch", f"{name} at {commit[:12]}" + ", by force" * force, run_id)])
         await learn_fate(journal, held.state)
     return Branched(name, commit, recheck)
 

@@ -10,17 +10,17 @@ from msgspec import Struct
 
 from aicode.engines.control.holding import Hold, hold
 from aicode.engines.processes.waiting import in_thread, to_the_end
+from aicode.engines.runs.audit import Deed
 from aicode.engines.runs.journal import Journal
 from aicode.engines.runs.learning import learn_fate
 from aicode.engines.runs.locks import queue
 from aicode.engines.runs.state import State
 from aicode.engines.workspace import repositories
 from aicode.engines.workspace.checkout import Checkout
-from aicode.engines.workspace.copying import clone
 from aicode.engines.workspace.edits import Edit, carry_out, obstacles
 from aicode.engines.workspace.inventory import Inventory
 from aicode.engines.workspace.merge import merge, with_edits
-from aicode.engines.workspace.paths import remove, within, write_whole
+from aicode.engines.workspace.paths import within, write_whole
 from aicode.engines.workspace.store import Change
 from aicode.errors import AicodeError, UsageError
 from aicode.text import listed
@@ -89,6 +89,8 @@ async def apply(
             if moved_on and stop_if_moved:
                 raise MovedOn("Your files have changed since this run began, so its verdict is for an older tree.")
             await to_the_end(_land(held, checkout.root, landing.edits, chosen, whole=len(chosen) == len(pending)))
+        unproven = f"({state.status}, by force) " * (state.status != "verified")
+        await journal.audit([Deed("apply", "apply", unproven + listed([it.path for it in chosen], 50), run_id)])
         await learn_fate(journal, state)
         left_out = await in_thread(clear_workspace, state) if state.taken else None
         remaining = store.changed_paths(state.landed, state.head)
@@ -118,8 +120,10 @@ async def undo(journal: Journal, checkout: Checkout | None, run_id: str) -> list
             await held.save()
         await in_thread(carry_out, root, edits)
         record.unlink()
+        paths = [edit.path for edit in edits if not edit.is_of_folder]
+        await journal.audit([Deed("apply", "undo", listed(paths, 50), run_id)])
         await learn_fate(journal, state, undone=True)
-        return [edit.path for edit in edits if not edit.is_of_folder]
+        return paths
 
 
 async def discard(journal: Journal, run_id: str) -> None:
@@ -133,6 +137,7 @@ async def discard(journal: Journal, run_id: str) -> None:
             state.status, state.reason = "cancelled", ""
         state.taken = "discarded"
         await held.save()
+        await journal.audit([Deed("apply", "discard", run=run_id)])
         await in_thread(state.workspace.remove)
         await learn_fate(journal, state)
 
@@ -195,16 +200,9 @@ def _roll_back_unfinished(state: State, here: Path) -> None:
 
 def clear_workspace(state: State) -> str | None:
     """Returns where the agent's files that the change cannot carry are kept, if there are any."""
-    workspace, shelf = state.workspace, state.folder / "left-out"
-    kept: list[str] = []
-    if workspace.exists:  # one that is half removed would spoil the shelf
-        kept = [*state.ignored, *(path for path in state.outside if within(path, workspace.surroundings.nested))]
-        kept = [path for path in kept if (workspace.root / path).exists()]
-    for path in kept:
-        remove(shelf / path)
-        clone(workspace.root / path, shelf / path)
-    workspace.remove()
-    return str(shelf) if shelf.exists() else None
+    state.workspace.keep(state.ignored, state.outside, state.shelf)
+    state.workspace.remove()
+    return str(state.shelf) if state.shelf.exists() else None
 
 
 def _record(state: State, number: int) -> Path:

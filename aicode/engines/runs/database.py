@@ -26,6 +26,18 @@ MIGRATIONS = [
     CREATE TABLE facts (project TEXT NOT NULL, kind TEXT NOT NULL, item TEXT NOT NULL, value TEXT NOT NULL,
                         created REAL NOT NULL, PRIMARY KEY (project, kind, item));
     """,
+    """
+    CREATE TABLE audit (id INTEGER PRIMARY KEY, time REAL NOT NULL, project TEXT NOT NULL, run TEXT NOT NULL,
+                        via TEXT NOT NULL, kind TEXT NOT NULL, action TEXT NOT NULL, detail TEXT NOT NULL);
+    CREATE INDEX audit_by_project ON audit (project);
+    CREATE INDEX audit_by_run ON audit (run);
+    CREATE INDEX audit_of_runs ON audit (id, run, action, time, kind) WHERE kind = 'run';
+    INSERT INTO audit (time, project, run, via, kind, action, detail)
+        SELECT created, project, id, '', 'run', 'start', '' FROM runs
+        UNION ALL SELECT json_extract(state, '$.ended'), project, id, 'run', 'run', json_extract(state, '$.status'), ''
+        FROM runs WHERE json_extract(state, '$.ended') AND json_extract(state, '$.status') NOT IN ('running', 'waiting')
+        ORDER BY 1;
+    """,
 ]
 
 

@@ -11,8 +11,10 @@ from typing import Literal, TypeVar
 import msgspec
 
 from aicode.engines.checks.evidence import Evidence
+from aicode.engines.runs import audit
 from aicode.engines.runs.database import Database, connect
 from aicode.engines.runs.events import Entry, Event, Say
+from aicode.engines.runs.ledger import Ledger, load
 from aicode.engines.runs.plan import Plan
 from aicode.engines.runs.state import State, Step
 from aicode.engines.secrets import Secrets
@@ -21,11 +23,9 @@ T = TypeVar("T")
 FactKind = Literal["trust", "known_failure", "baseline", "rest"]
 
 
-class Journal:
+class Journal(Ledger):
     def __init__(self, database: Database) -> None:
-        self.database = database
-        self.secrets = Secrets(os.environ)
-        self._sql = database.run
+        super().__init__(database, Secrets(os.environ))
         self._saving = asyncio.Lock()
 
     async def version(self) -> int:
@@ -34,22 +34,25 @@ class Journal:
 
     async def save(self, state: State) -> None:
         async with self._saving:  # or one lane's save, held up by a busy database, could undo another's
+            earlier = await self._sql("SELECT state FROM runs WHERE id = ?", state.id)
+            deeds = list(audit.of_state(load(earlier[0][0], State) if earlier else None, state))
             values = state.id, state.project, state.created, self._dump(state)
             await self._sql("INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?)", *values)
+            await self.audit(deeds)
 
     async def state(self, run: str) -> State:
-        return _load((await self._sql("SELECT state FROM runs WHERE id = ?", run))[0][0], State)
+        return load((await self._sql("SELECT state FROM runs WHERE id = ?", run))[0][0], State)
 
     async def states(self, project: str | None, limit: int = -1) -> list[State]:
         """Newest first. None stands for every project."""
         where, values = ("", []) if project is None else ("WHERE project = ?", [project])
         rows = await self._sql(f"SELECT state FROM runs {where} ORDER BY created DESC LIMIT ?", *values, limit)
-        return [_load(state, State) for (state,) in rows]
+        return [load(state, State) for (state,) in rows]
 
     async def latest_states(self) -> list[State]:
         """The newest run of each project."""
         sql = "SELECT state FROM runs WHERE rowid IN (SELECT id FROM (SELECT rowid AS id, max(created) FROM runs"
-        return [_load(state, State) for (state,) in await self._sql(f"{sql} GROUP BY project))")]
+        return [load(state, State) for (state,) in await self._sql(f"{sql} GROUP BY project))")]
 
     async def ids_beginning(self, prefix: str) -> list[tuple[str, str]]:
         """Each id with its project."""
@@ -64,7 +67,7 @@ class Journal:
 
     async def document(self, run: str, shape: type[T]) -> T | None:
         rows = await self._sql("SELECT data FROM documents WHERE run = ? AND name = ?", run, shape.__name__.lower())
-        return _load(rows[0][0], shape) if rows else None
+        return load(rows[0][0], shape) if rows else None
 
     async def plan(self, run: str) -> Plan:
         plan = await self.document(run, Plan)
@@ -84,10 +87,10 @@ class Journal:
 
     async def steps(self, run: str) -> list[Step]:
         rows = await self._sql("SELECT json_set(step, '$.id', id) FROM steps WHERE run = ? ORDER BY id", run)
-        return [_load(step, Step) for (step,) in rows]
+        return [load(step, Step) for (step,) in rows]
 
     async def result(self, step: Step, shape: type[T]) -> T:
-        return _load((await self._sql("SELECT result FROM steps WHERE id = ?", step.id))[0][0], shape)
+        return load((await self._sql("SELECT result FROM steps WHERE id = ?", step.id))[0][0], shape)
 
     async def append(self, run: str, events: Sequence[tuple[int, Event]]) -> None:
         rows = [(run, step, len(text), text) for step, event in events if (text := self._dump(event))]
@@ -112,15 +115,19 @@ class Journal:
     async def post(self, run: str, command: Say) -> int:
         await self.plan(run)  # it names the keys to hide
         sql = "INSERT INTO commands (run, command) VALUES (?, ?) RETURNING id"
-        return int((await self._sql(sql, run, self._dump(command)))[0][0])
+        deed = audit.of_message(await self.state(run), command)  # first, while its question still stands
+        [(number,)] = await self._sql(sql, run, self._dump(command))
+        await self.audit([deed])
+        return int(number)
 
     async def commands(self, run: str, after: int) -> list[tuple[int, Say]]:
         rows = await self._sql("SELECT id, command FROM commands WHERE run = ? AND id > ? ORDER BY id", run, after)
-        return [(number, _load(command, Say)) for number, command in rows]
+        return [(number, load(command, Say)) for number, command in rows]
 
     async def remember(self, project: str, kind: FactKind, items: Iterable[str], value: object = None) -> None:
         sql = "INSERT OR REPLACE INTO facts SELECT ?, ?, value, ?, ? FROM json_each(?)"
-        await self._sql(sql, project, kind, self._dump(value), time.time(), self._dump(list(items)))
+        await self._sql(sql, project, kind, self._dump(value), time.time(), self._dump(items := list(items)))
+        await self.audit(audit.of_facts(kind, items), project)
 
     async def facts(self, project: str, kind: FactKind) -> set[str]:
         return {
@@ -130,11 +137,13 @@ class Journal:
     async def fact(self, project: str, kind: FactKind, item: str, shape: type[T], max_age: float) -> T | None:
         sql = "SELECT value FROM facts WHERE project = ? AND kind = ? AND item = ? AND created > ?"
         rows = await self._sql(sql, project, kind, item, time.time() - max_age)
-        return _load(rows[0][0], shape) if rows else None
+        return load(rows[0][0], shape) if rows else None
 
     async def forget(self, project: str | None, kind: FactKind, item: str | None = None) -> None:
         sql = "DELETE FROM facts WHERE project = coalesce(?, project) AND kind = ? AND item = coalesce(?, item)"
         await self._sql(sql, project, kind, item)
+        if kind == "trust":
+            await self.audit([audit.Deed("approval", "revoke", item or "")], project)
 
     def _mind_keys(self, plan: Plan) -> None:
         self.secrets.add(agent.key_variable for agent in plan.agents.values())
@@ -142,10 +151,6 @@ class Journal:
     def _dump(self, value: object) -> str:
         # The standard encoder, since a file's name need not be UTF-8.
         return json.dumps(self.secrets.hide(msgspec.to_builtins(value)), separators=(",", ":"))
-
-
-def _load(text: str, shape: type[T]) -> T:
-    return msgspec.convert(json.loads(text), shape)
 
 
 @asynccontextmanager

@@ -4,7 +4,9 @@ import asyncio
 
 from aicode.engines.agents.interface import Notice, Text
 from aicode.engines.processes.waiting import to_the_end
-from aicode.engines.runs.events import Event
+from aicode.engines.runs import logfile
+from aicode.engines.runs.audit import CommandWatch, Deed
+from aicode.engines.runs.events import Ended, Event
 from aicode.engines.runs.journal import Journal
 
 _PAUSE_SECONDS = 0.03
@@ -19,10 +21,13 @@ class Log:
         self._pending: list[tuple[int, Event]] = []
         self._held: dict[int, str] = {}
         self._size = 0
+        self._commands = CommandWatch(run)
+        self._deeds: list[Deed] = []
         self._stirred = asyncio.Event()
         self._writing = asyncio.Lock()
 
     async def emit(self, step: int, event: Event) -> None:
+        self._deeds += self._commands.spot(step, event)
         held = "" if isinstance(event, Notice) else self._held.pop(step, "")  # stderr may land in the middle of a word
         if isinstance(event, Text):
             text, self._held[step] = self._journal.secrets.split(held + event.text)
@@ -48,6 +53,19 @@ class Log:
             events, self._pending, self._size = self._pending, [], 0
             if events:
                 await self._journal.append(self._run, events)
+            deeds, self._deeds = self._deeds, []
+            await self._journal.audit(deeds)
+            for step, event in events:
+                self._to_file(step, event)
+
+    def _to_file(self, step: int, event: Event) -> None:
+        hide = self._journal.discreet
+        if isinstance(event, Ended):
+            about = {"name": hide(event.name), "kind": event.kind, "seconds": round(event.seconds, 3)}
+            level = "info" if event.ok else "warning"
+            logfile.write(f"step.{event.status}", level, run=self._run, step=step, **about, detail=hide(event.summary))
+        elif isinstance(event, Notice) and not step:
+            logfile.write("run.notice", run=self._run, detail=hide(event.text))
 
     def _add_text(self, step: int, text: str) -> None:
         self._size += len(text)

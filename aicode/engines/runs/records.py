@@ -1,15 +1,20 @@
 """How each agent has done in a project: the runs whose result it wrote, and what became of them."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from statistics import median
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from aicode.engines.runs.costs import dollars, total
+from aicode.engines.runs.history import seconds_of
 from aicode.engines.runs.journal import Journal
-from aicode.engines.runs.run import Run
 from aicode.engines.runs.state import State, Step
 from aicode.text import counted, duration
+
+if TYPE_CHECKING:
+    from aicode.engines.runs.run import Run
 
 ENOUGH_RUNS = 5
 _LATEST_RUNS = 300
@@ -32,17 +37,22 @@ class Record(Struct):
 
 
 async def records(journal: Journal, project: str) -> dict[str, Record]:
+    """Over its latest runs."""
+    return records_of([(state, await journal.steps(state.id)) for state in await journal.states(project, _LATEST_RUNS)])
+
+
+def records_of(runs: Iterable[tuple[State, list[Step]]]) -> dict[str, Record]:
     """By agent. One with no runs has an empty record."""
     found: dict[str, Record] = defaultdict(Record)
-    for state in await journal.states(project, _LATEST_RUNS):
+    for state, steps in runs:
         if state.turn.finished and state.status in ("verified", "unverified", "failed"):
-            edits = [step for step in await journal.steps(state.id) if step.kind == "agent" and step.edits]
+            edits = [step for step in steps if step.kind == "agent" and step.edits]
             for agent in {step.agent for step in edits if step.status == "done"}:
                 _count(found[agent], state, [step for step in edits if step.agent == agent])
     return found
 
 
-async def describe_agents(run: Run, names: list[str]) -> str:
+async def describe_agents(run: "Run", names: list[str]) -> str:
     """For a planner to choose from."""
     known = await records(run.journal, run.state.project)
     agents = [run.plan.agents[name] for name in names]
@@ -57,6 +67,6 @@ def _count(record: Record, state: State, steps: list[Step]) -> None:
     record.runs += 1
     record.verified += (taken and state.status == "verified") or (not taken and lost_but_sound)
     record.applied += taken and bool(state.applies or state.branch)
-    record.seconds.append(sum((step.ended or step.started) - step.started for step in steps))
+    record.seconds.append(sum(map(seconds_of, steps)))
     if (cost := total(step.usage for step in steps).cost_usd) is not None:
         record.costs.append(cost)
