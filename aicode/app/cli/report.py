@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import functools
 import gc
+import shutil
+import sys
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -89,7 +91,7 @@ async def _report(
     elif not page:
         echo(f"{subject}: {about}." if report.runs else 'No runs here yet. Start one: aicode run "your task"')
         for sheet in drawn:
-            _print(sheet, width=None if "audit" in words else 100)
+            _print(sheet, whole=len(parts) == 1 or not sys.stdout.isatty())
     if "audit" in parts and len(trail) > limit:
         echo(f"The audit trail goes back further. For more: -n {limit * 10}", err=True, dim=True)
 
@@ -104,13 +106,15 @@ async def _run_named(journal: Journal, names: list[str]) -> str:
         raise UsageError(f"{error} {hint}" if hint.endswith("?") else str(error)) from None
 
 
-def _print(sheet: Sheet, width: int | None) -> None:
+def _print(sheet: Sheet, *, whole: bool) -> None:
+    """Unless `whole`, the last column is cut to fit the terminal."""
     if not (sheet.lines or sheet.table):
         return
     echo(f"\n{sheet.title}", bold=True, underline=True)
     for line in sheet.lines if sheet.lines_first else ():
         echo_line(line)
     if sheet.table:
-        echo_table([[*row[:-1], one_line(row[-1], width) if width else row[-1]] for row in sheet.table])
+        room = max(20, shutil.get_terminal_size().columns - sum(width + 2 for width in sheet.widths[:-1]))
+        echo_table([[*row[:-1], row[-1] if whole else one_line(row[-1], room)] for row in sheet.table])
     for line in () if sheet.lines_first else sheet.lines:
         echo_line(line)

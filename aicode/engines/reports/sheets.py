@@ -53,6 +53,10 @@ class Sheet(NamedTuple):
     charts: Sequence[Chart] = ()
     lines_first: bool = True
 
+    @property
+    def widths(self) -> list[int]:
+        return [max(map(len, column)) for column in zip(*self.table, strict=True)]
+
 
 def totals(report: Overview) -> str:
     rate = f", {report.success_rate:.0%} of those with a verdict succeeded" if report.success_rate is not None else ""

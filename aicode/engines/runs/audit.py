@@ -52,8 +52,14 @@ def of_message(state: State, said: Say) -> Deed:
 
 def of_facts(kind: str, items: list[str]) -> Iterator[Deed]:
     if items and kind not in _QUIET_FACTS:
-        shown = (item if item.startswith(("agent:", "check:")) or kind != "trust" else item[:20] for item in items)
+        shown = map(_approval, items) if kind == "trust" else items
         yield Deed("approval", kind.replace("_", " "), listed(sorted(shown), 20))
+
+
+def _approval(item: str) -> str:
+    """Files are approved by their digest."""
+    what, _, which = item.partition(":")
+    return f"{what} {which.removeprefix(':') if what in ('agent', 'check') else which[:12]}"
 
 
 class CommandWatch:

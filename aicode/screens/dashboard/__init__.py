@@ -1,0 +1,1 @@
+"""What `aicode report` says, live and with plots."""
