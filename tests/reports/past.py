@@ -1,8 +1,13 @@
 """Runs written straight into the journal, through its own methods."""
 
+import asyncio
+import json
 import random
 import time
 
+from click.testing import CliRunner
+
+from aicode.app.cli.report import cli
 from aicode.engines.agents.interface import Failure, Usage
 from aicode.engines.control import planning
 from aicode.engines.control.order import Order
@@ -43,7 +48,9 @@ class Recorder:
         chance = random.Random(1)
 
         def step(agent, name):
-            used = Usage(chance.randrange(90_000), chance.randrange(4000), None if agent == "codex" else chance.random())
+            used = Usage(
+                chance.randrange(90_000), chance.randrange(4000), None if agent == "codex" else chance.random()
+            )
             outcome = chance.choice(["limit", "crashed"]) if agent and chance.random() < 0.07 else agent and used
             return agent, name, chance.lognormvariate(4 if agent else 2, 0.7), outcome or None
 
@@ -55,4 +62,13 @@ class Recorder:
             taken = {"taken": "applied", "applies": 1} if status == "verified" and chance.random() < 0.9 else {}
             workflow = chance.choice(["default", "default", "default", "quick", "race", "team"])
             steps += [step("claude", "review"), step("", "tests")]
-            await self.run(status, *steps, ago=ago, workflow=workflow, changed_files=["dates.py", "test_dates.py"], **taken)
+            await self.run(
+                status, *steps, ago=ago, workflow=workflow, changed_files=["dates.py", "test_dates.py"], **taken
+            )
+
+
+async def report(*args):
+    """What `aicode report` prints, in this process."""
+    done = await asyncio.to_thread(CliRunner().invoke, cli, args, catch_exceptions=False)
+    assert done.exit_code == 0, done.output
+    return json.loads(done.stdout) if "--json" in args else done.stdout

@@ -49,6 +49,7 @@ async def test_events_arrive_live_and_a_cancel_ends_them(api, quick, monkeypatch
             pass
         await asyncio.to_thread(quick.reach, "working")
         assert (await api.post("/runs", json=TASK)).status_code == 429
+        assert "orchestrator_active_agents 1.0" in (await api.get("/metrics")).text
         assert (await api.post("/runs/last/cancel")).json()["status"] == "cancelled"
         assert "event: end" in [line async for line in lines]
     assert not quick.processes()

@@ -1,12 +1,13 @@
 """The server's part of the structured log."""
 
+import asyncio
 import logging
 import time
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from aicode.context.memory.redaction import Redactor
 from aicode.engines.runs import logfile
+from aicode.engines.runs.discretion import Discretion
 from aicode.text import clip
 
 
@@ -15,9 +16,11 @@ class ToLogFile(logging.Handler):
 
     def __init__(self, token: str) -> None:
         super().__init__(logging.WARNING)
-        self._token, self._redactor = token, Redactor()
+        self._token, self._redactor = token, Discretion()
 
     def emit(self, record: logging.LogRecord) -> None:
+        if record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError):  # a stream, at shutdown
+            return
         detail = self._redactor.output(self.format(record).replace(self._token, "[masked]"))
         logfile.write("server.message", record.levelname.lower(), source=record.name, detail=clip(detail, 8000))
 

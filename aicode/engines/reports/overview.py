@@ -5,13 +5,14 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from aicode.context.memory.redaction import Redactor
+from aicode.engines.processes.waiting import in_thread
 from aicode.engines.reports import figures
 from aicode.engines.reports.figures import AgentFigures, WorkflowFigures
 from aicode.engines.reports.health import Remark, health
 from aicode.engines.reports.lines import Line, evidence_lines, step_label
 from aicode.engines.reports.settings import SettingsAudit, audit_settings
 from aicode.engines.runs.audit import Deed
+from aicode.engines.runs.discretion import Discretion
 from aicode.engines.runs.history import Past, seconds_of
 from aicode.engines.runs.journal import Journal
 from aicode.engines.runs.state import LIVE, Status
@@ -63,8 +64,8 @@ async def overview(journal: Journal, runs: Sequence[Past], trail: list[Deed], da
         runs=len(runs),
         success_rate=figures.success_rate(past.state for past in runs),
         run=await _summary(journal, runs[-1]) if runs else None,
-        agents=figures.agent_figures(runs),
-        workflows=figures.workflow_figures(runs),
+        agents=await in_thread(figures.agent_figures, runs),
+        workflows=await in_thread(figures.workflow_figures, runs),
         days=figures.by_day(runs, days),
         health=await health(journal, runs, plan),
         config=audit_settings(runs[-1].state.id, plan) if plan else None,
@@ -73,7 +74,7 @@ async def overview(journal: Journal, runs: Sequence[Past], trail: list[Deed], da
 
 
 async def _summary(journal: Journal, past: Past) -> RunSummary:
-    state, hide = past.state, Redactor().text  # a report is for passing on
+    state, hide = past.state, Discretion().output  # a report is for passing on
     steps = [
         StepSummary(
             hide(step_label(step)),

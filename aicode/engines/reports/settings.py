@@ -5,9 +5,9 @@ from urllib.parse import urlsplit
 
 from msgspec import Struct
 
-from aicode.context.memory.redaction import Redactor
 from aicode.engines.reports.health import Remark
 from aicode.engines.runs.costs import dollars
+from aicode.engines.runs.discretion import Discretion
 from aicode.engines.runs.plan import Plan
 from aicode.text import counted, listed, plain
 
@@ -21,13 +21,15 @@ class SettingsAudit(Struct):
 
 
 def audit_settings(run: str, plan: Plan) -> SettingsAudit:
-    hide, settings = Redactor().text, _settings(plan)
+    discretion, settings = Discretion(), _settings(plan)
     remarks = [*_risks(plan), *_gaps(plan)]
-    if leaking := [name for name, value in settings.items() if hide(value) != plain(value) or "[redacted:" in value]:
-        text = f"A secret is written into: {listed(leaking)}."
+    if leaking := [
+        name for name, value in settings.items() if "[redacted:" in value or discretion.text(value) != plain(value)
+    ]:
+        text = f"A secret is written into: {discretion.output(listed(leaking))}."
         remarks.insert(0, Remark("problem", text, "Keep it in an environment variable."))
-    fine = Remark("ok", "Nothing risky or missing was found.")
-    return SettingsAudit(run, {name: hide(value) for name, value in settings.items()}, remarks or [fine])
+    shown = {discretion.output(name): discretion.output(value) for name, value in settings.items()}
+    return SettingsAudit(run, shown, remarks or [Remark("ok", "Nothing risky or missing was found.")])
 
 
 def _settings(plan: Plan) -> dict[str, str]:

@@ -59,7 +59,7 @@ class Sheet(NamedTuple):
 
 
 def totals(report: Overview) -> str:
-    rate = f", {report.success_rate:.0%} of those with a verdict succeeded" if report.success_rate is not None else ""
+    rate = f", {report.success_rate:.0%} succeeded" if report.success_rate is not None else ""
     return counted(report.runs, "run") + rate
 
 

@@ -18,7 +18,7 @@ from aicode.engines.secrets import Secrets
 from aicode.text import one_line
 
 if TYPE_CHECKING:
-    from aicode.context.memory.redaction import Redactor
+    from aicode.engines.runs.discretion import Discretion
 
 T = TypeVar("T")
 _IN = "IN (SELECT value FROM json_each(?))"
@@ -92,10 +92,10 @@ class Ledger:
         return max((row[0] for row in rows), default=0), list(found.values())
 
     @cached_property
-    def _redactor(self) -> "Redactor":
-        from aicode.context.memory.redaction import Redactor
+    def _redactor(self) -> "Discretion":
+        from aicode.engines.runs.discretion import Discretion
 
-        return Redactor()
+        return Discretion()
 
 
 def load(text: str, shape: type[T]) -> T:

@@ -1,5 +1,7 @@
 """One chart, drawn by plotext in the theme's colours."""
 
+from collections.abc import Iterator
+
 from textual.app import ComposeResult, RenderResult
 from textual.color import Color
 from textual.containers import Vertical
@@ -7,12 +9,17 @@ from textual_plotext import PlotextPlot
 
 from aicode.engines.reports.sheets import Chart
 from aicode.themes.palettes import THEMES
-from aicode.widgets.ink import TONES, Span, content, flat, tail
+from aicode.widgets.ink import TONES, Span, tail
 from aicode.widgets.note import Note
 
 _MARKERS = {"doubt": "▓", "bad": "▒", "info": "░"}
 """So that the parts of a bar differ without colour too."""
 _CELLS_A_DATE = 8
+
+
+def legend(chart: Chart) -> Iterator[Span]:
+    for name, tone, _ in chart.legend:
+        yield from [(_MARKERS.get(tone, "█"), TONES[tone]), (f" {name}  ", "$muted")]
 
 
 class Figure(Vertical):
@@ -24,22 +31,20 @@ class Figure(Vertical):
         yield self._caption
         yield self._plot
 
-    def show(self, chart: Chart | None) -> None:
-        self.display = chart is not None
-        if chart and chart != self._plot.chart:
-            caption: list[Span] = [(chart.title, "bold")]
-            for name, tone, _ in chart.legend:
-                caption += [(f" {_MARKERS.get(tone, '█')}", TONES[tone]), (name.split()[0], "$muted")]
-            self._caption.update(content(caption))
+    def show(self, chart: Chart) -> None:
+        if chart != self._plot.chart:
+            self._caption.show([(chart.title, "bold")])
             self._plot.chart = chart
             self._plot.refresh()
 
 
 class _Plot(PlotextPlot):
+    """Bars are placed on whole cells, since plotext's own come out uneven in so little room."""
+
     chart: Chart | None = None
 
     def render(self) -> RenderResult:
-        if not self.chart or self.size.height < 3 or self.size.width < 20:
+        if not self.chart or self.size.height < 3 or self.size.width < 24:
             return ""
         self.plt.clear_figure()
         self.plt.frame(False)
@@ -47,33 +52,34 @@ class _Plot(PlotextPlot):
         return super().render()
 
     def _upright(self, chart: Chart) -> None:
-        places, top = list(range(len(chart.labels))), max(chart.totals) or 1
-        self._stack(chart, places, "vertical", 0.5)
-        every = -(-len(places) * _CELLS_A_DATE // self.size.width)
+        top = max(chart.totals) or 1
+        room = self.size.width - len(chart.shown(top)) - 1
+        pitch = max(1, (room - 2) // len(chart.labels))
+        places = [number * pitch for number in range(len(chart.labels))]
+        for place, size, marker, colour in self._parts(chart, places):
+            self.plt.rectangle([place, place + max(0, pitch - 2)], [0, size], marker=marker, color=colour, fill=True)
+        every = -(-_CELLS_A_DATE // pitch)
         self.plt.xticks(places[::-every], chart.labels[::-every])
-        self.plt.ylim(0, top)
         self.plt.yticks([0, top], [f"{chart.shown(value)} " for value in (0, top)])
+        self.plt.xlim(0, room - 1)
+        self.plt.ylim(0, top)
 
     def _flat(self, chart: Chart) -> None:
-        """A row to each bar, from the top."""
-        rows = self.size.height
-        places = list(range(rows, 0, -1))[: len(chart.labels)]
-        self._stack(chart, places, "horizontal", 0)
+        places = list(range(self.size.height, 0, -1))[: len(chart.labels)]
+        for place, size, marker, colour in self._parts(chart, places):
+            self.plt.plot([0, size], [place, place], marker=marker, color=colour)
         amounts = [chart.shown(total) for total in chart.totals]
-        size = max(map(len, amounts))
-        names = (tail(flat(label), self.size.width // 3) for label in chart.labels)
-        self.plt.yticks(places, [f"{name} {amount:>{size}} " for name, amount in zip(names, amounts, strict=True)][:rows])
-        self.plt.ylim(1, rows)
-        self.plt.xlim(0, max(chart.totals) or 1)
+        digits, names = max(map(len, amounts)), [tail(label, self.size.width // 3) for label in chart.labels]
+        self.plt.yticks(places, [f"{names[row]} {amounts[row]:>{digits}} " for row in range(len(places))])
         self.plt.xticks([])
+        self.plt.xlim(0, max(chart.totals) or 1)
+        self.plt.ylim(1, self.size.height)
 
-    def _stack(self, chart: Chart, places: list[int], orientation: str, width: float) -> None:
-        """The whole of each bar first, and then ever less of it on top."""
+    def _parts(self, chart: Chart, places: list[int]) -> Iterator[tuple[int, float, str, tuple[int, int, int]]]:
+        """The whole of each bar first, and then ever less of it, to be drawn on top."""
         colours = THEMES[self.app.theme].variables
-        for last in reversed(range(len(chart.series))):
-            tone, own = chart.series[last][1:]
-            bars = [(at, sum(each.values[n] for each in chart.series[: last + 1])) for n, at in enumerate(places) if own[n]]
-            colour, marker = Color.parse(colours[TONES[tone][1:]]).rgb, _MARKERS.get(tone, "█")
-            for at, size in bars:
-                sides = [at - width / 2, at + width / 2], [0, size]
-                self.plt.rectangle(*(sides if orientation == "vertical" else sides[::-1]), marker, colour, fill=True)
+        for bar, (place, size) in enumerate(zip(places, chart.totals, strict=False)):
+            for _, tone, values in reversed(chart.series):
+                if values[bar]:
+                    yield place, size, _MARKERS.get(tone, "█"), Color.parse(colours[TONES[tone][1:]]).rgb
+                    size -= values[bar]

@@ -14,7 +14,7 @@ from aicode.engines.runs.journal import Journal
 from aicode.screens.dashboard.panel import Panel
 from aicode.screens.desk import Desk
 from aicode.screens.view import View
-from aicode.widgets.ink import Span, content
+from aicode.widgets.ink import Span
 from aicode.widgets.note import Note
 from aicode.widgets.offers import offer
 
@@ -73,7 +73,7 @@ class DashboardScreen(View):
 
     def _show_banner(self) -> None:
         tabs: list[Span] = [(f"{it.label}  ", "bold $focus" if it is self.panel else "$muted") for it in self._panels]
-        self._banner.update(content([*tabs, (f" {self._totals}", "")]))
+        self._banner.show([*tabs, (f" {self._totals}", "")])
 
     @offer("next_tab")
     def next_tab(self) -> None:
