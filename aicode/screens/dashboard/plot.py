@@ -1,6 +1,7 @@
 """One chart, drawn by plotext in the theme's colours."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from textual.app import ComposeResult, RenderResult
 from textual.color import Color
@@ -55,9 +56,10 @@ class _Plot(PlotextPlot):
         top = max(chart.totals) or 1
         room = self.size.width - len(chart.shown(top)) - 1
         pitch = max(1, (room - 2) // len(chart.labels))
-        places = [number * pitch for number in range(len(chart.labels))]
+        places: list[float] = [number * pitch for number in range(len(chart.labels))]
         for place, size, marker, colour in self._parts(chart, places):
-            self.plt.rectangle([place, place + max(0, pitch - 2)], [0, size], marker=marker, color=colour, fill=True)
+            sides: Any = [place, place + max(0, pitch - 2)], [0, size]  # plotext's stubs have these wrong
+            self.plt.rectangle(sides[0], sides[1], marker=marker, color=colour, fill=True)
         every = -(-_CELLS_A_DATE // pitch)
         self.plt.xticks(places[::-every], chart.labels[::-every])
         self.plt.yticks([0, top], [f"{chart.shown(value)} " for value in (0, top)])
@@ -65,7 +67,7 @@ class _Plot(PlotextPlot):
         self.plt.ylim(0, top)
 
     def _flat(self, chart: Chart) -> None:
-        places = list(range(self.size.height, 0, -1))[: len(chart.labels)]
+        places = list[float](range(self.size.height, 0, -1))[: len(chart.labels)]
         for place, size, marker, colour in self._parts(chart, places):
             self.plt.plot([0, size], [place, place], marker=marker, color=colour)
         amounts = [chart.shown(total) for total in chart.totals]
@@ -75,7 +77,7 @@ class _Plot(PlotextPlot):
         self.plt.xlim(0, max(chart.totals) or 1)
         self.plt.ylim(1, self.size.height)
 
-    def _parts(self, chart: Chart, places: list[int]) -> Iterator[tuple[int, float, str, tuple[int, int, int]]]:
+    def _parts(self, chart: Chart, places: list[float]) -> Iterator[tuple[float, float, str, tuple[int, int, int]]]:
         """The whole of each bar first, and then ever less of it, to be drawn on top."""
         colours = THEMES[self.app.theme].variables
         for bar, (place, size) in enumerate(zip(places, chart.totals, strict=False)):
