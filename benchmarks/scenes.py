@@ -10,9 +10,8 @@ from tests.app.acts import task
 from tests.support.project import AICODE, Project
 
 _AGENTS, _PRESSES = 16, 48
-_STREAM = {
-    "sh": "exec python -SE -c \"import time\nfor n in range(9999): print(f'Line {n} of `what` it has to say.', flush=True); time.sleep(0.1)\""
-}
+_TALK = "for n in range(9999): print(f'Line {n} of **what** it has to say.', flush=True); time.sleep(0.1)"
+_STREAM = {"sh": f'exec python -SE -c "import time\n{_TALK}"'}
 """Ten lines a second each."""
 
 

@@ -28,7 +28,8 @@ def rows_of(post: Post, cast: Cast, state: State, width: int) -> list[list[Span]
     step, live = post.step, is_live(post, state)
     if not post.told and not (step and step.kind == "agent"):
         return wrapped(_happening(post, state), width)
-    speeches = [read_speech(part, complete=not live) if isinstance(part, str) else part for part in post.work]
+    growing = post.work[-1] if live and post.work else None
+    speeches = [read_speech(it, complete=it is not growing) if isinstance(it, str) else it for it in post.work]
     closings = (it for it in reversed(speeches) if isinstance(it, Speech) and (it.receiver or it.message))
     speech = next(closings, Speech(""))
     message = (post.told.text if post.told else speech.message).strip()
