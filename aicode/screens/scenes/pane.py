@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.content import Content
+from textual.geometry import Size
 from textual.message import Message
 from textual.style import Style
 
@@ -42,6 +43,15 @@ class Subject(NamedTuple):
     idle: str = "It has not begun."
 
 
+class _Log(Transcript):
+    def set_row_count(self, count: int) -> None:
+        """Its size never depends on its rows, so the screen need not be laid out again for each new line."""
+        self.row_count = count
+        self.set_reactive(Transcript.virtual_size, Size(0, count + self.spare_rows))
+        self._scroll_update(self.virtual_size)
+        self.refresh()
+
+
 class Pane(Vertical):
     class Chosen(Message):
         """A tab was clicked."""
@@ -52,7 +62,7 @@ class Pane(Vertical):
 
     def __init__(self) -> None:
         super().__init__(classes="panel")
-        self.transcript, self.diff = Transcript(id="transcript"), DiffView(id="diff")
+        self.transcript, self.diff = _Log(id="transcript"), DiffView(id="diff")
         self._summary, self._prompt = Page(id="summary"), Page(id="prompt")
         views: list[LineView] = [self.transcript, self.diff, self._summary, self._prompt]
         self._views, self.tab = dict(zip(TABS, views, strict=True)), ""

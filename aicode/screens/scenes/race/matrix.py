@@ -38,8 +38,9 @@ class Matrix(LineView):
         earlier, self._rows, self.lanes = self._rows, rows, list(rows[0].cells) if rows else []
         if [row.label for row in rows] != [row.label for row in earlier]:
             self.set_row_count(len(rows))
-        elif rows != earlier:
-            self.refresh()
+        else:
+            for row in (row for row in range(len(rows)) if rows[row] != earlier[row]):
+                self.refresh_line(row or self.scroll_offset.y)
 
     def select(self, lane: str) -> None:
         if lane != self.selected:
@@ -80,6 +81,8 @@ class Matrix(LineView):
             chosen = lane == self.selected
             fill = ("on $cursor" if self.has_focus else "on $band") if chosen else ""
             cell = [("▌" if chosen and is_head else " ", "$focus"), *cells.get(lane, [])]
+            if label == "Now" and width_of(cell) >= width:  # a step's clock, without its name
+                cell[-1] = cell[-1][0].rpartition(" ")[2], cell[-1][1]
             spans += fit([(text, f"{style} {fill}") for text, style in cell], width, fill)
         return self.paint(spans)
 

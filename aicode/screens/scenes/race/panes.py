@@ -30,6 +30,7 @@ class Panes(Grid):
             self.shown = sorted(kept + others[start : start + room])
         if shape != self._shape:
             self._shape, self.styles.grid_size_columns, self.styles.grid_size_rows = shape, columns, rows
+            self.set_class(rows > 1, "-crowded")
             self.refresh(layout=True)
         for name, pane in self.all.items():
             pane.switch(tab)

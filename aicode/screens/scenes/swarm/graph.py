@@ -13,6 +13,9 @@ from aicode.widgets.offers import offer
 from aicode.widgets.rails import Rails
 from aicode.widgets.wiring import Card, Column, Pen
 
+_SHARE = 3
+"""The rails may take a third of the width."""
+
 
 class Graph(CursorView):
     def __init__(self) -> None:
@@ -26,10 +29,6 @@ class Graph(CursorView):
     @property
     def current(self) -> Node | None:
         return self.nodes[self.cursor // 2] if self.nodes else None
-
-    @property
-    def _room(self) -> int:
-        return self.width // 3
 
     def needed_by(self, node: Node) -> list[Node]:
         return [other for other in self.nodes if other.name in node.needs]
@@ -49,7 +48,7 @@ class Graph(CursorView):
         else:
             for place in (place for place, node in enumerate(self.nodes) if node != earlier[place]):
                 self.refresh_lines(2 * place, 2)
-        note = "only this task's links are drawn" if self._rails.width > self._room > 0 else None
+        note = "only this task's links are drawn" if self._rails.width > self.width // _SHARE > 0 else None
         if note != self.border_subtitle:
             self.border_subtitle = note
 
@@ -83,21 +82,21 @@ class Graph(CursorView):
             self.move(2 * self.nodes.index(node) - self.cursor)
 
     def draw(self, row: int) -> Strip:
-        node, top = self.nodes[row // 2], row // 2 * 2
+        node, top, width = self.nodes[row // 2], row // 2 * 2, self.width
         tone, status = node.status
         glyph = node.glyph, TONES[tone]
-        left = [self.pointer(top), *self._rails.draw(row, glyph, self.cursor // 2, self._room), (" ", "")]
+        left = [self.pointer(top), *self._rails.draw(row, glyph, self.cursor // 2, width // _SHARE), (" ", "")]
         if row == top:
             left += [(node.label, "bold" if node.name else "bold italic")]
             right: list[Span] = [(f" {'' if status == 'waiting' and node.name else status}", TONES[tone])]
-            room = self.width - width_of([*left, *right])
+            room = width - width_of([*left, *right])
             abouts = (f"  {' · '.join(node.about[:count])}" for count in (2, 1))
             left.append((next((about for about in abouts if width_of([(about, "")]) <= room), ""), "$muted"))
         else:
             left.append((node.text, "$muted"))
-            right = [(f" {node.cost}", "$muted")] if node.cost and self.width > 44 else []
-        right = fit(right, min(width_of(right), self.width // 2))
-        return self.paint([*fit(left, self.width - width_of(right)), *right], self.behind(top))
+            right = [(f" {node.cost}", "$muted")] if node.cost and width > 44 else []
+        right = fit(right, min(width_of(right), width // 2))
+        return self.paint([*fit(left, width - width_of(right)), *right], self.behind(top))
 
 
 class Neighbours(LineView, can_focus=False):

@@ -78,6 +78,8 @@ def _add(post: Post, event: Event) -> None:
         case Text(text):
             earlier = post.work.pop() if post.work and isinstance(post.work[-1], str) else ""
             post.work.append(f"{earlier}{text}"[-_LONGEST_TEXT:])
+        case ToolCall(tool="StructuredOutput"):
+            pass  # how Claude Code hands over the closing JSON
         case ToolCall() | Notice():
             post.work.append(event)
         case ToolResult(call, False):
