@@ -46,7 +46,7 @@ def _swarm(project: Project) -> list[Figure]:
 def _team(project: Project) -> list[Figure]:
     project.script(turn=_STREAM)
     project.json("team", "go", "--yes", "--detach", "--agent", "writer", code=0)
-    return _time(project, "Team", "1 Chat", lambda n: ("s" * (not n) + "z", "z" * (n + 1)), agents=1)
+    return _time(project, "Team", "1 Chat", lambda n: ("z", "z" * (n + 1)), agents=1)
 
 
 def _time(

@@ -2,7 +2,7 @@
 
 import json
 
-from aicode.screens.scenes import screen_for
+from aicode.screens.scenes.base import SceneScreen
 
 AGENTS = ("claude", "codex", "gemini")
 BEFORE = "def rows(table):\n    return [list(row) for row in table]\n"
@@ -98,6 +98,7 @@ def start_swarm(project, *options, tasks=PLAN, **script):
 
 
 async def watch(user, run_id):
-    desk = user.app.desk
-    await user.app.push_screen(screen_for(desk, await (await desk.journal()).state(run_id)))
-    await user.sees(f" {run_id} ")
+    """From the first screen, where it is the newest run."""
+    await user.until(lambda: (run := getattr(user.app.screen, "run", None)) and run.state.id == run_id)
+    await user.press("f7")
+    await user.until(lambda: isinstance(user.app.screen, SceneScreen) and user.app.screen.run.task)

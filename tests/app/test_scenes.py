@@ -22,11 +22,11 @@ async def test_a_team_is_paused_addressed_answered_followed_up_and_applied(repo)
         await user.sees("● manager → developer", "Write [b]it[/b] 東", "turn 1 of 12")
         assert "action" not in user.screen and "```" not in user.screen
 
-        await user.press("Z")
+        await user.press("f6")
         await user.sees("pausing")
         (repo.stage / "rest").touch()
         await user.sees("waiting: paused", "東 now.", "▸ Let me see.")
-        await user.type("s@nobody")
+        await user.type("@nobody")
         await user.sees("There is no role @nobody", "2 To manager")
         await user.type("\x7f" * 6 + "de")
         await user.sees("Tab @developer @devops")
@@ -57,7 +57,7 @@ async def test_a_message_that_cannot_be_sent_stays_in_the_box_and_outlasts_the_s
     async with using(repo, (80, 24)) as user:
         await watch(user, run)
         await user.sees("● manager")
-        await user.press("x")
+        await user.press("escape", "x")
         await user.sees(f"{run} cancelled")
         await user.type("skeep these words")
         await user.sees("keep these words")

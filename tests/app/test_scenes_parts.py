@@ -27,7 +27,9 @@ def test_no_part_of_a_turn_shows_its_json(fence, indent):
     assert read_speech(whole, complete=True) == ("I looked.", "qa", MESSAGE, False)
 
 
-@pytest.mark.parametrize("prose", ['Set it to {"port": 80} or {', "```json\n[1]\n```", 'It gives {"message": "hi"} back.'])
+@pytest.mark.parametrize(
+    "prose", ['Set it to {"port": 80} or {', "```json\n[1]\n```", 'It gives {"message": "hi"} back.']
+)
 def test_code_in_a_turn_is_not_taken_for_its_closing(prose):
     assert read_speech(prose, complete=True) == (prose, "", "", False)
     assert read_speech(f"{prose}\n{json.dumps(CLOSING)}", complete=True).prose == prose

@@ -22,6 +22,8 @@ from aicode.widgets.offers import offer
 
 _PACE_SECONDS = 0.125
 """Many agents write all the time, and the keys must have their turn."""
+_PATIENCE_SECONDS, _FRAME_SECONDS = 0.5, 0.04
+"""A key is answered from what is known, if that is no older than the first. The journal is read after the second."""
 
 
 class SceneScreen(RunView):
@@ -47,24 +49,28 @@ class SceneScreen(RunView):
         """The one whose diff the review opens at, if not the whole change."""
         return None
 
+    @property
+    def pause_label(self) -> str:
+        return "Go on" if self._run.state.paused else "Pause"
+
     def helpers(self) -> Iterable[object]:
         return [Pausing(self), Steering(self), Taking(self), *super().helpers()]
 
     def hints(self) -> Mapping[str, str]:
-        state, moves = self._run.state, self.run_hints()
+        moves = self.run_hints()
         first = {"review": ""} if "diff" in moves else {}
-        return first | ({"pause": "Go on" if state.paused else "Pause"} | moves) | {"prompt": "", "back": ""}
+        return first | ({"pause": self.pause_label} | moves) | {"prompt": "", "back": ""}
 
     def stir(self) -> None:
         self._touched = True
         super().stir()
 
     async def reload(self, journal: Journal) -> bool:
-        touched, self._touched = self._touched, False
-        if (wait := self._read_at + _PACE_SECONDS - time.monotonic()) <= 0:
+        touched, self._touched, age = self._touched, False, time.monotonic() - self._read_at
+        if age >= (_PATIENCE_SECONDS if touched else _PACE_SECONDS):
             await self._read(journal)
         else:
-            self._put_off = self._put_off or self.set_timer(wait, self._catch_up)
+            self._put_off = self._put_off or self.set_timer(max(_PACE_SECONDS - age, _FRAME_SECONDS), self._catch_up)
             if not touched:
                 return True
         await self.show(journal)
@@ -72,7 +78,7 @@ class SceneScreen(RunView):
 
     def _catch_up(self) -> None:
         self._put_off = None
-        self.stir()
+        super().stir()
 
     async def _read(self, journal: Journal) -> None:
         known = self._run.state

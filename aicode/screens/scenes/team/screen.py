@@ -31,7 +31,7 @@ from aicode.widgets.page import Page
 
 
 class TeamScreen(SceneScreen):
-    AUTO_FOCUS = "#chat"
+    AUTO_FOCUS = ""
 
     def __init__(self, desk: Desk, state: State) -> None:
         super().__init__(desk, state)
@@ -49,6 +49,10 @@ class TeamScreen(SceneScreen):
         side = Vertical(self.roster, self.exchanges, self.board, id="side")
         yield from (self.banner, Horizontal(Vertical(self.chat, self._message), side), self.key_bar)
 
+    def on_mount(self) -> None:
+        # While the team is at work, words that are meant for it must not be taken for keys.
+        self.set_focus(self.box if self.run.state.status in LIVE else self.chat)
+
     def panels(self) -> list[Widget]:
         return [self.chat, self._message, self.roster, self.board]
 
@@ -57,7 +61,7 @@ class TeamScreen(SceneScreen):
 
     def hints(self) -> Mapping[str, str]:
         if self.panel is self._message:
-            return {"enter": "Send", "back": "Chat", "newline": "", "page_up": "Earlier", "palette": ""}
+            return {"enter": "Send", "back": "Chat", "pause": self.pause_label, "newline": "", "page_up": "Earlier"}
         post = self.chat.current
         fold = {"enter": "Fold" if post.is_open else "Unfold"} if post and any(post.work) and post.step else {}
         own = fold if self.panel is self.chat else {"enter": "Write to"} if self.panel is self.roster else {}

@@ -1,8 +1,9 @@
 """Beside the chat: the roster, the picture of who has talked to whom, and the board."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from rich.cells import cell_len
 from textual.strip import Strip
 
 from aicode.engines.control.board import Dossier
@@ -18,6 +19,7 @@ from aicode.widgets.line_view import LineView
 from aicode.widgets.listing import Listing, Sides
 
 _CARD_TONES: dict[str, Tone] = {"done": "good", "doing": "busy", "in progress": "busy", "blocked": "bad"}
+_ROOMY = 10
 
 
 class Member(NamedTuple):
@@ -54,14 +56,18 @@ class Roster(Listing[Member]):
         return super().behind(row) if self.has_focus else otherwise
 
     def _sides(self, member: Member) -> Sides:
-        if self.width < 40:
-            return [mark(member.tone), member.name, (f" {member.agent}", "$muted")], [(member.cost, "")] * bool(
-                member.cost
-            )
-        names = max(width_of([it.name]) for it in self.items)
-        agents = max(width_of([(it.agent, "")]) for it in self.items)
-        left = [mark(member.tone), *fit([member.name], names + 2), *fit([(member.agent, "")], agents + 2)]
-        return [*left, (member.rights, "$muted")], [(member.cost, "")]
+        names, agents, costs = (max(cell_len(text) for text in column) for column in self._columns())
+        spare, left = self.width - 5 - names - agents - costs, [mark(member.tone)]
+        if spare < 0:
+            left += [member.name, (f" {member.agent}", "$muted")]
+        else:
+            gap = 2 if spare >= _ROOMY else 1
+            left += [*fit([member.name], names + gap), *fit([(member.agent, "$muted")], agents + 2 * (gap - 1))]
+            left += [(member.rights * (spare >= _ROOMY), "$muted")]
+        return left, [(member.cost, "")] * bool(member.cost)
+
+    def _columns(self) -> Iterator[tuple[str, ...]]:
+        return zip(*((it.name[0], it.agent, it.cost) for it in self.items), strict=True)
 
 
 def turns_used(run: Dossier) -> int:
