@@ -17,6 +17,7 @@ from websockets.sync.client import connect
 
 from aicode.app.server.tokens import token_path
 from aicode.engines.runs.journal import open_journal
+from tests.agents.clis import with_clis
 from tests.reports.past import Recorder
 from tests.support.project import AICODE, FIX, is_alive, wait_until
 
@@ -188,3 +189,13 @@ async def test_the_report_draws_its_bars_to_scale_above_their_dates(quick, tmp_p
         assert a["width"] == pytest.approx(3 * b["width"], rel=0.02)
         assert today["left"] < date["left"] + date["width"] / 2 < today["right"]
         assert tab.fetched == [page.as_uri()]
+
+
+@with_clis("claude", "codex")
+def test_the_audit_trail_has_the_commands_of_a_real_agent(quick, model, cli):
+    quick.configure(agents={}, checks=["true"], permissions={"allow": ["touch"]})
+    model.script({"when": "Carry out this task", "steps": [{"run": "touch made"}, {"say": "Done."}]})
+    quick.run("-w", "quick", "--agent", cli.name, code=0)
+    commands = {deed["action"]: deed["detail"] for deed in quick.json("report", "last", "--kind", "command")["audit"]}
+    assert commands["agent"].startswith(cli.command[0])
+    assert ("touch made" in commands["shell"], commands["check"]) == (True, "true")

@@ -20,6 +20,7 @@ async def served(guard):
     options = {"headers": OWNER, "timeout": 60, "trust_env": False, "verify": False}  # certificates are slow to load
     try:
         async with httpx.AsyncClient(base_url=url_of(listener), **options) as client:
+            client.guard = guard
             yield client
     finally:
         running.should_exit = True

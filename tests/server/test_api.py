@@ -6,8 +6,13 @@ import os
 import re
 from pathlib import Path
 
+import httpx2
+from mcp import Client
+from mcp.client.streamable_http import streamable_http_client
+
 from aicode.app.server import runs
-from tests.support.project import FIX, FIXED
+from tests.server.served import OWNER
+from tests.support.project import FIX, FIXED, wait_until
 
 TASK = {"task": "fix add", "workflow": "quick", "agent": "writer"}
 NOBODY = {"authorization": ""}
@@ -43,6 +48,9 @@ async def test_events_arrive_live_and_a_cancel_ends_them(api, quick, monkeypatch
     monkeypatch.setattr(runs, "MOST_RUNS", 1)
     quick.script(implement=FIX | {"gate": "working"})
     await api.post("/runs", json=TASK)
+    async with api.stream("GET", "/runs/last/events"):
+        pass
+    await asyncio.to_thread(wait_until, lambda: not api.guard._open)  # one that is dropped gives up its place
     async with api.stream("GET", "/runs/last/events") as stream:
         lines = stream.aiter_lines()
         while '"prompt"' not in await anext(lines):
@@ -68,6 +76,7 @@ async def test_mistakes_get_their_cause_and_start_nothing(api, quick):
     ]:
         reply = await api.post("/runs", content=body, headers=headers)
         assert (reply.status_code, said in reply.json()["detail"]) == (status, True), reply.text
+    assert "Content-Type" in (await api.post("/runs", data=TASK)).json()["detail"]
     quick.commit({".aicode/config.yaml": "checks: [{run: 'true'}]"})
     refused = await api.post("/runs", json=TASK)
     assert (refused.status_code, "aicode trust" in refused.text) == (403, True)
@@ -102,6 +111,16 @@ async def test_a_memory_is_added_found_and_forgotten(api):
     assert (await api.post("/memory", json={"text": "x", "files": ["../outside"]})).status_code == 400
     assert (await api.delete(f"/memory/{added['id']}")).status_code == 200
     assert (await api.get(f"/memory/{added['id']}")).status_code == 404
+
+
+async def test_mcp_is_on_the_same_port(api):
+    async with (
+        httpx2.AsyncClient(headers=OWNER, trust_env=False, verify=False) as http,
+        Client(streamable_http_client(str(api.base_url.join("/mcp")), http_client=http)) as client,
+    ):
+        found = await client.call_tool("graph_search", {"query": "double"})
+    assert not found.is_error
+    assert "calc.py" in found.content[0].text
 
 
 async def test_only_the_probes_are_open_and_they_name_no_path(api):

@@ -7,9 +7,11 @@ from pathlib import Path
 from fastapi import APIRouter, Depends, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.security import HTTPBearer
+from starlette.routing import Route
 
 from aicode import __version__
 from aicode.app.cli.graph_common import as_data
+from aicode.app.mcp import http as mcp
 from aicode.app.server import browser, graph, memory, metrics, runs, shapes
 from aicode.app.server.guard import Guard
 from aicode.app.server.site import Json, Site, TheSite
@@ -31,11 +33,11 @@ _probes = APIRouter(tags=["monitoring"])
 
 
 def build(checkout: Checkout, config_files: Sequence[Path], token: str, hosts: Collection[str] = ()) -> Guard:
-    site = Site(checkout, config_files)
+    site, tools = Site(checkout, config_files), mcp.asgi_app(checkout.root / checkout.folder, config_files)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        async with site.resources:
+        async with site.resources, tools.running():
             yield
 
     app = FastAPI(
@@ -55,6 +57,7 @@ def build(checkout: Checkout, config_files: Sequence[Path], token: str, hosts: C
         app.include_router(router, dependencies=declared, responses={"4XX": _PROBLEM})
     app.include_router(_probes)
     app.include_router(browser.router)
+    app.router.routes.append(Route(mcp.PATH, tools))
     app.mount("/static", browser.STATIC)
     return Guard(app, token, hosts, open_paths=["/health", "/ready"], sign_in_page=browser.PAGE)
 
@@ -87,5 +90,7 @@ async def _failed(_: Request, error: Exception) -> Json:
 
 async def _invalid(_: Request, error: RequestValidationError) -> Json:
     """FastAPI's own answer repeats the input, which may be megabytes, or not JSON at all."""
+    if isinstance(error.body, bytes):
+        return Json({"detail": "Send the body as JSON, with the header `Content-Type: application/json`."}, 415)
     said = (f"{one_line('.'.join(map(str, each['loc'])))}: {each['msg']}." for each in error.errors()[:10])
     return Json({"detail": " ".join(said)}, 422)
