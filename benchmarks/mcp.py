@@ -18,14 +18,14 @@ from mcp import Client, StdioServerParameters
 
 from aicode.context.memory.memory import MemoryOptions, open_memory
 from aicode.context.tools.lending import Loan
-from aicode.engines.agents.connector import OWN_SERVER, Connector
+from aicode.engines.agents.connector import Connector
 from aicode.engines.agents.interface import Agent
 from aicode.engines.workspace.checkout import Checkout
 from benchmarks.common import Figure, scratch_project, unpack_sdist
 from benchmarks.memory_cases import CASES
 from benchmarks.memory_recall import MODEL
 from benchmarks.memory_speed import passages
-from tests.agents.asking import asked
+from tests.agents.asking import asked, lent_in
 from tests.rig.model_server import ModelServer
 from tests.support.project import AICODE, Project
 
@@ -108,7 +108,6 @@ async def _starts() -> dict[str, list[float]]:
     home, rig = Path.home(), Path(os.environ["AICODE_RIG"])
     (home / "script.json").write_text('{"rules": []}')
     subprocess.run(["git", "init", "-q", workspace := home / "workspace"], check=True)
-    lent = Connector(name=OWN_SERVER, command=[*LENT, _manifest(workspace, workspace, home)])
     with ModelServer(home / "script.json", home / "log") as model:
         threading.Thread(target=model.serve_forever, daemon=True).start()
         lines = subprocess.check_output([TOP / "tests/rig/agent-env.sh", model.url, home], text=True).splitlines()
@@ -121,7 +120,7 @@ async def _starts() -> dict[str, list[float]]:
             return next(it["time"] for it in map(json.loads, model.log.open()) if it.get("tools")) - started
 
         pairs = {
-            cli: [(await start(cli, []), await start(cli, [lent])) for _ in range(5)]
+            cli: [(await start(cli, []), await start(cli, [lent_in(workspace)])) for _ in range(5)]
             for cli in ("claude", "codex", "copilot", "opencode")
         }
     return {cli: list(map(median, zip(*times, strict=True))) for cli, times in pairs.items()}

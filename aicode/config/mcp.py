@@ -25,8 +25,8 @@ def _address(url: str) -> str:
 
 def _connector_name(name: str) -> str:
     """It becomes a part of each tool's name, in every CLI."""
-    if not re.fullmatch(r"(?!aicode)[a-z][a-z0-9-]{0,29}", name):
-        raise ValueError("should be up to 30 small letters, digits and dashes, and not begin with aicode.")
+    if name == "run" or not re.fullmatch(r"[a-z][a-z0-9-]{0,29}", name):
+        raise ValueError("should be up to 30 small letters, digits and dashes, and not `run`, which is aicode's own.")
     return name
 
 

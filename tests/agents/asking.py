@@ -1,14 +1,18 @@
 """Puts one request to an agent and keeps all that came of it."""
 
 import asyncio
+import json
 import os
+import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
 
+from aicode.context.tools.lending import Loan
 from aicode.engines.agents.ask import ask
+from aicode.engines.agents.connector import OWN_SERVER, Connector
 from aicode.engines.agents.interface import Agent, Conversation, Failure, Reply, Request, Text, Usage
 
 
@@ -40,6 +44,13 @@ def request_in(root: Path, **fields) -> Request:
     scratch = Path(tempfile.mkdtemp(prefix="scratch-", dir=root.parent))
     defaults = {"prompt": "Do the TASK.", "cwd": root, "env": dict(os.environ), "edits": True, "memory": root.parent}
     return Request(root=root, scratch=scratch, **defaults | fields)
+
+
+def lent_in(root: Path) -> Connector:
+    """The graph tools, as a run lends them."""
+    manifest = root.parent / "lent.json"
+    manifest.write_text(json.dumps(Loan(str(root), str(root), str(root.parent / "graph.db"), None).manifest()))
+    return Connector(name=OWN_SERVER, command=[sys.executable, "-P", "-m", "aicode.context.tools.lent", str(manifest)])
 
 
 async def asked(agent: Agent, root: Path, **fields) -> Asked:

@@ -100,3 +100,12 @@ async def test_runs_within_runs_inherit_trust_and_are_limited_in_depth_and_numbe
     async with open_journal() as journal:
         with pytest.raises(UsageError, match=f"Run {leader} has led to 1 run"):
             await planning.draft(journal, Checkout.around(quick.root), Order(task="one more"))
+
+
+async def test_what_is_started_within_an_offline_run_is_offline(quick):
+    agents = {"hosted": quick.agent("hosted"), "writer": quick.agent("writer") | {"offline": True}}
+    quick.configure(agents=agents, checks=quick.checks, mcp={"search_service": "http://127.0.0.1:1"})
+    os.environ["AICODE_RUN"] = quick.run("--offline", "-w", "quick", code=0)["id"]
+    async with tools_in(quick.root) as tools:
+        assert "not marked `offline`" in await tools.refusal("spawn_worker", task="help", agent="hosted")
+        assert "chosen to be offline" in await tools.refusal("web_research", query="help")

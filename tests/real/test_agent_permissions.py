@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from aicode.engines.agents.catalog import CLIS
 from aicode.engines.agents.interface import Command, Refused, Reply, ToolCall, ToolResult
-from tests.agents.asking import asked
+from tests.agents.asking import asked, lent_in
 from tests.agents.clis import ACP, with_clis
 
 TOOL_USERS = [name for name in CLIS if name != "aider"]
@@ -206,7 +206,15 @@ async def test_a_review_reads_but_nothing_lets_it_write(cli, model, workspace, h
     model.script({"steps": [{"read": str(workspace / "top.txt")}, *escape, *writes]})
     agent = replace(cli, command=cli.command + WIDENING[cli.backend])
 
-    result = await asked(agent, workspace, cwd=workspace / "sub", edits=False, unrestricted=True, project_settings=True)
+    result = await asked(
+        agent,
+        workspace,
+        cwd=workspace / "sub",
+        edits=False,
+        unrestricted=True,
+        project_settings=True,
+        connectors=[lent_in(workspace)],
+    )
 
     assert result.outcome == Reply("Done.")
     assert "apricot" in model.requests()[1]["results"][0]
@@ -233,7 +241,9 @@ async def test_the_repositorys_settings_load_only_when_trusted(cli, model, works
     settings = (home / ".codex/config.toml").read_text()
     model.script({"steps": [{"say": "Hello."}]})
 
-    result = await asked(cli, workspace, edits=edits, project_settings=project_settings)
+    result = await asked(
+        cli, workspace, edits=edits, project_settings=project_settings, connectors=[lent_in(workspace)]
+    )
 
     assert result.outcome == Reply("Hello.")
     assert (home / ".codex/config.toml").read_text() == settings

@@ -27,6 +27,7 @@ NAMING = {
 
 
 def call(cli, server, tool, **args):
+    server = f"aicode-{server}"
     return {"tool": NAMING[cli].format(server.replace("-", "_") if cli == "codex" else server, tool), "args": args}
 
 
@@ -82,15 +83,15 @@ def test_an_agent_has_its_workspaces_graph_the_memory_and_its_connectors(name, m
     agents = {name: {"connectors": ["shelf", "hub"]}}
     quick.configure(checks=quick.checks, connectors=connectors, agents=agents, workflows={"default": steps})
     looking = [
-        call(name, "aicode-run", "graph_callers", name="add"),
+        call(name, "run", "graph_callers", name="add"),
         call(name, "shelf", "list_allowed_directories"),
     ]
     editing = [
         {"write": "more.py", "content": "from calc import add\ndef triple(a):\n    return add(a, a * 2)\n"},
         *looking,
-        call(name, "aicode-run", "context_search", query="quokkas"),
+        call(name, "run", "context_search", query="quokkas"),
         call(name, "hub", "context_store_pattern", pattern="Told over HTTP"),
-        call(name, "aicode-run", "context_store_pattern", pattern="Never stored"),
+        call(name, "run", "context_store_pattern", pattern="Never stored"),
         {"run": "cat calc.py"},
     ]
     model.script(
@@ -120,9 +121,7 @@ async def test_an_acp_agent_calls_a_connector_unasked(cli, model, workspace, ser
 
 
 def test_a_setting_turns_the_lent_tools_off(model, quick):
-    model.script(
-        {"steps": [call("claude", "aicode-run", "graph_search", query="add"), {"write": "a.py", "content": FIXED}]}
-    )
+    model.script({"steps": [call("claude", "run", "graph_search", query="add"), {"write": "a.py", "content": FIXED}]})
     quick.configure(checks=quick.checks, mcp={"agent_tools": False})
     quick.run("-w", "quick", "--agent", "claude", code=0)
     assert "No such tool" in results(model)[0]

@@ -12,7 +12,6 @@ from aicode.context.analysis.registry import ANALYSERS, Analyser
 from aicode.context.analysis.report import Finding, Report, Status
 from aicode.context.tools.paging import Limit, Offset, next_offset
 from aicode.context.tools.tool import Tool
-from aicode.errors import UsageError
 
 _FROM_THE_CONFIG = "service"
 """A client that chose the address could send the dependencies anywhere, or reach the user's own network."""
@@ -56,10 +55,10 @@ def _tool(analyser: Analyser) -> Tool:
 
 
 async def _service(session: Session, *, is_dry_run: bool) -> str:
-    config = (await session.project())[0].config
-    if config.settings.offline.enabled and not is_dry_run:
-        raise UsageError("Nothing was audited, since `settings.offline.enabled` is set and the audit uses the network.")
-    return config.mcp.audit_service
+    project, _ = await session.project()
+    if not is_dry_run:
+        await session.needs_network(project)
+    return project.config.mcp.audit_service
 
 
 def _paged(report: Report, offset: int, limit: int) -> Analysis:

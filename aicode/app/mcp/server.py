@@ -1,5 +1,6 @@
 """The server itself, whatever carries its messages."""
 
+import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from itertools import count
@@ -40,7 +41,12 @@ def make_server(session: Session, toolsets: Sequence[str] = TOOLSETS) -> Server[
     async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         ticks = count(1)
         tell_progress.set(lambda message: context.session.report_progress(next(ticks), message=message))
-        return types.CallToolResult.model_validate(await answer(tools, session, params.name, params.arguments or {}))
+        # The SDK cancels again at every await, which would keep a tool from rolling back what it has begun.
+        calling = asyncio.create_task(answer(tools, session, params.name, params.arguments or {}))
+        try:
+            return types.CallToolResult.model_validate(await asyncio.shield(calling))
+        finally:
+            calling.cancel()
 
     with_runs = "runs" in toolsets
     return Server(

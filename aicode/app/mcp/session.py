@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from aicode.context.code.graph import project_root
 from aicode.context.tools.sources import Remembering, Sources
+from aicode.errors import UsageError
 
 if TYPE_CHECKING:
     from aicode.engines.control.project import Project
@@ -58,6 +59,15 @@ class Session(Sources):
 
         project, held_back = await load_project(await self.journal(), self.checkout_if_any, self.config_files)
         return project, ["This project's own settings are left out until the user runs `aicode trust`."] * held_back
+
+    async def needs_network(self, project: Project) -> None:
+        from aicode.engines.control.lineage import enclosing, is_offline
+
+        journal = await self.journal()
+        if project.config.settings.offline.enabled or await is_offline(journal, await enclosing(journal, self.root)):
+            raise UsageError(
+                "Nothing was looked up, since that uses the network and the user has chosen to be offline."
+            )
 
     async def remembering(self) -> Remembering:
         from aicode.engines.control.lineage import run_of_workspace

@@ -93,15 +93,18 @@ async def list_workflows(session: Session) -> Workflows:
 
 async def validate_config(session: Session) -> Validity:
     """Check the user's and the project's config files and prompt templates. A problem has its file and line."""
+    from aicode.engines.control import connectors
     from aicode.engines.control.project import Project, Supplied
 
     checkout, extra = session.checkout_if_any, session.config_files
     try:
         project = Project(checkout, extra, supplied=Supplied(checkout, extra) if checkout else None)
         files = [str(document.path) for document in project.layers.documents] if project.prompts else []
+        agents, warnings = [each.agent for each in project.roster.candidates.values()], project.layers.without_effect()
+        connectors.for_run(project, agents, warnings, routes=False, offline=False)
     except UsageError as error:
         return Validity(False, list(map(str, [error, *getattr(error, "others", [])])))
-    return Validity(True, warnings=project.layers.without_effect(), files=files)
+    return Validity(True, warnings=warnings, files=files)
 
 
 async def orchestrator_health(session: Session) -> Health:

@@ -62,6 +62,7 @@ async def _start(session: Session, wait: float, agent: str, **fields: Any) -> Ru
     from pydantic import ValidationError
 
     from aicode.engines.control import requests
+    from aicode.engines.processes.waiting import to_the_end
 
     deadline = time.monotonic() + wait
     try:
@@ -70,7 +71,8 @@ async def _start(session: Session, wait: float, agent: str, **fields: Any) -> Ru
         raise UsageError(" ".join(f"{each['loc'][0]}: {each['msg']}." for each in error.errors())) from None
     async with session.starting:  # or calls that come together would all find room
         await _needs_leave(session, agent)
-        run_id = await requests.start(await session.journal(), session.checkout, request, session.config_files)
+        journal = await session.journal()
+        run_id = await to_the_end(requests.start(journal, session.checkout, request, session.config_files))
     return await follow(session, run_id, deadline - time.monotonic())
 
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-OWN_SERVER = "aicode-run"
+OWN_SERVER = "run"
 _REFERENCE = re.compile(r"\$\{(\w+)(?::-([^}]*))?\}")
 
 
@@ -23,6 +23,11 @@ class Connector(Struct, frozen=True, kw_only=True):
     description: str = ""
     timeout: float = 120
     local: bool = False
+
+    @property
+    def alias(self) -> str:
+        """Its name in a CLI. It must not be that of one of the user's own servers, or of a tool such as `shell`."""
+        return f"aicode-{self.name}"
 
     @property
     def variables(self) -> list[str]:

@@ -45,14 +45,15 @@ def variables_of(servers: list[Wired]) -> dict[str, str]:
 
 
 def _wired(request: Request, number: int, connector: Connector) -> Wired:
+    referring = {name: text for name, text in connector.env.items() if "${" in text}
+    values = connector.filled(connector.headers if connector.url else referring)
     # A CLI that keeps whatever is named like a token from its shell does so with these too.
-    values = connector.filled(connector.headers if connector.url else connector.env)
     carriers = {name: f"AICODE_MCP_TOKEN_{number}_{index}" for index, name in enumerate(values)}
     variables = {carriers[name]: value for name, value in values.items()}
     if connector.url:
-        return Wired(connector.name, [], connector.url, carriers, variables)
+        return Wired(connector.alias, [], connector.url, carriers, variables)
     script = scratch_file(request, f"mcp-{number}.sh", _script(request, connector, carriers))
-    return Wired(connector.name, [_SHELL, script], "", {}, variables)
+    return Wired(connector.alias, [_SHELL, script], "", {}, variables)
 
 
 def _script(request: Request, connector: Connector, carriers: dict[str, str]) -> str:
@@ -62,5 +63,8 @@ def _script(request: Request, connector: Connector, carriers: dict[str, str]) ->
         f"export {name}={shlex.quote(os.environ[name])}" if name in os.environ else f"unset {name}"
         for name in sorted({"PATH", *moved})
     ]
-    lines += [f'export {shlex.quote(name)}="${carrier}"' for name, carrier in carriers.items()]
+    for name, text in connector.env.items():
+        lines.append(
+            f"export {shlex.quote(name)}=" + (f'"${carriers[name]}"' if name in carriers else shlex.quote(text))
+        )
     return "\n".join([*lines, f"cd {shlex.quote(connector.cwd)} && exec {shlex.join(connector.command)}\n"])

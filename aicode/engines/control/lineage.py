@@ -19,9 +19,21 @@ if TYPE_CHECKING:
 _VARIABLE = "AICODE_RUN"
 
 
-async def ancestors(journal: Journal, checkout: Checkout, limits: "McpConfig") -> list[str]:
-    """Of a run that would start here and now, eldest first. Raises `UsageError` if they leave no room for it."""
-    if not (parent := await _enclosing(journal, checkout)):
+async def enclosing(journal: Journal, folder: Path) -> State | None:
+    """The run that this process is within, by its ancestry or else by its folder."""
+    for name in _marks():
+        if state := await _state(journal, name):
+            return state
+    return await _owner(journal, folder)
+
+
+async def is_offline(journal: Journal, run: State | None) -> bool:
+    return run is not None and (await journal.plan(run.id)).offline
+
+
+async def ancestors(journal: Journal, parent: State | None, limits: "McpConfig") -> list[str]:
+    """Of a new run, eldest first. Raises `UsageError` if they leave no room for it."""
+    if not parent:
         return []
     line = [*(await journal.plan(parent.id)).ancestors, parent.id]
     if len(line) > limits.max_depth:
@@ -45,13 +57,6 @@ async def run_of_workspace(journal: Journal, folder: Path) -> State | None:
     """The run on the user's own checkout that a workspace stems from, through any number of others."""
     run = await _owner(journal, folder)
     return run and (await run_of_workspace(journal, Path(run.root)) or run)
-
-
-async def _enclosing(journal: Journal, checkout: Checkout) -> State | None:
-    for name in _marks():
-        if state := await _state(journal, name):
-            return state
-    return await _owner(journal, checkout.root)
 
 
 def _marks() -> Iterator[str]:

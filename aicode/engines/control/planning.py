@@ -52,8 +52,10 @@ async def load_project(
 
 
 async def draft(journal: Journal, checkout: Checkout, order: Order) -> Draft:
+    parent = await lineage.enclosing(journal, checkout.root)
+    order = replace(order, offline=order.offline or await lineage.is_offline(journal, parent))
     project, held_back = await load_project(journal, checkout, order.config_files, offline=order.offline)
-    ancestors = await lineage.ancestors(journal, checkout, project.config.mcp)
+    ancestors = await lineage.ancestors(journal, parent, project.config.mcp)
     drafted = _draft(project, checkout, order, await lineage.trusted_in(journal, checkout), held_back=held_back)
     return Draft(replace(drafted.plan, ancestors=ancestors), drafted.consent)
 
@@ -155,7 +157,8 @@ def _plan(
     edits = (bool(casting.writers) and not verifies) or order.strategy != "workflow"
     notes = casting.notes + ([_NO_CHECKS] if (edits or verifies) and not checks else [])
     agents = {agent: project.roster.candidates[agent].agent for agent in casting.cast + casting.spares}
-    usable = connectors.for_run(project, agents.values(), notes, routes=order.strategy == "ask", offline=offline)
+    stays_local = offline or (lineup.name in project.workflows and project.workflows[lineup.name].offline)
+    usable = connectors.for_run(project, agents.values(), notes, routes=order.strategy == "ask", offline=stays_local)
     if isinstance(strategy := lineup.strategy, Ask):
         from aicode.context.library.library import load
 
@@ -169,6 +172,7 @@ def _plan(
         stages=casting.stages,
         agents=agents,
         agent_tools=config.mcp.agent_tools,
+        offline=stays_local,
         connectors=usable,
         fallbacks={agent: spare for agent, spare in casting.fallbacks.items() if spare in casting.cast},
         spares=casting.spares,

@@ -40,4 +40,4 @@ def _own(run: Run, workspace: Workspace, scratch: Path) -> Connector:
     loan = Loan(str(workspace.root), state.root, str(workspace.home / ".graph.db"), remembering)
     manifest.write_text(json.dumps(loan.manifest()))
     command = [sys.executable, "-P", "-m", "aicode.context.tools.lent", str(manifest)]
-    return Connector(name=OWN_SERVER, command=command, env={it: f"${{{it}}}" for it in _PLACES if os.environ.get(it)})
+    return Connector(name=OWN_SERVER, command=command, env={it: os.environ[it] for it in _PLACES if it in os.environ})

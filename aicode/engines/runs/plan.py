@@ -76,6 +76,8 @@ class Plan(Struct, frozen=True, kw_only=True):
     hook_timeout: float
     agent_tools: bool = False
     """Its agents are lent the graph and memory tools."""
+    offline: bool = False
+    """Runs that are started within it are too."""
     connectors: dict[str, Connector] = {}
     ancestors: list[str] = []
     """The runs that it was started within, eldest first."""

@@ -12,7 +12,9 @@ from aicode.engines.agents.interface import Notice, Request
 
 def servers_for(request: Request, cli: str, can: schema.AgentCapabilities, updates: Updates) -> list[Any]:
     servers = []
-    for server in [] if cli == "copilot" else wiring.wire(request):  # it takes them only as an option
+    if cli == "copilot":  # it takes them only as an option
+        return []
+    for connector, server in zip(request.connectors, wiring.wire(request), strict=True):
         if cli == "gemini" and not request.loads_project_settings:
             why = "it starts MCP servers only where it loads the repository's settings"
         elif server.url and not (can.mcp_capabilities and can.mcp_capabilities.http):
@@ -20,8 +22,8 @@ def servers_for(request: Request, cli: str, can: schema.AgentCapabilities, updat
         else:
             servers.append(_described(server))
             continue
-        if server.name != OWN_SERVER:
-            updates.tell(Notice(f"It goes without the connector {server.name}: {why}."))
+        if connector.name != OWN_SERVER:
+            updates.tell(Notice(f"It goes without the connector {connector.name}: {why}."))
     return servers
 
 

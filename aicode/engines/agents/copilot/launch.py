@@ -24,7 +24,7 @@ def launch(agent: Agent, request: Request, session: str) -> Launch:
     argv += ["--usage-output-file", str(request.scratch / USAGE_FILE), "--log-dir", str(request.scratch / LOG_FOLDER)]
     argv += [f"--resume={session}" if request.conversation else f"--session-id={session}"]
     if not request.edits:
-        argv += [*_READ_ONLY.split(), *(connector.name for connector in request.connectors)]
+        argv += [*_READ_ONLY.split(), *(connector.alias for connector in request.connectors)]
     elif request.unrestricted:
         argv += ["--allow-all"]
     else:

@@ -51,7 +51,7 @@ def _policy(request: Request) -> Iterator[str]:
         yield _rule("deny", 998, toolName="*")
         yield _rule("allow", 999, toolName=_READING_TOOLS)
         return
-    yield from (_rule("allow", 1, toolName="*", mcpName=connector.name) for connector in request.connectors)
+    yield from (_rule("allow", 1, toolName="*", mcpName=connector.alias) for connector in request.connectors)
     # On leaving plan mode, a headless Gemini approves everything.
     yield _rule("deny", 999, toolName=["enter_plan_mode", "exit_plan_mode"])
     if request.unrestricted:

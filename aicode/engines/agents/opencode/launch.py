@@ -44,7 +44,7 @@ def environment(request: Request, asks: bool) -> dict[str, str]:
     servers = [] if asks else wiring.wire(request)  # the protocol has its own way
     kept = request.edits or [server.name for server in servers]
     options = {"agent": _AGENT, "allowed": allowed, "servers": kept, "asks": asks}
-    permissions = _permissions(request, asks) | {f"{connector.name}_*": "allow" for connector in request.connectors}
+    permissions = _permissions(request, asks) | {f"{connector.alias}_*": "allow" for connector in request.connectors}
     own = parse_json(request.env.get("OPENCODE_CONFIG_CONTENT", ""))
     plugin = [Path(__file__).with_name("plugin.js").as_uri(), options]
     settings = own.mapping | {
