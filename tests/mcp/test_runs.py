@@ -11,7 +11,7 @@ from aicode.engines.runs.journal import open_journal
 from aicode.engines.workspace.checkout import Checkout
 from aicode.errors import UsageError
 from tests.mcp.clients import tools_in
-from tests.support.project import FIX, FIXED, Project
+from tests.support.project import BREAKS_DOUBLE, FIX, FIXED, TESTS, Project
 
 
 async def trust(project):
@@ -109,3 +109,11 @@ async def test_what_is_started_within_an_offline_run_is_offline(quick):
     async with tools_in(quick.root) as tools:
         assert "not marked `offline`" in await tools.refusal("spawn_worker", task="help", agent="hosted")
         assert "chosen to be offline" in await tools.refusal("web_research", query="help")
+
+
+async def test_verify_is_not_fooled_by_a_weakened_test(calc):
+    calc.write({"calc.py": BREAKS_DOUBLE, "test_calc.py": TESTS.replace("== 8", "== 12")})
+    await trust(calc)
+    async with tools_in(calc.root) as tools:
+        run = await tools("verify")
+    assert run["status"] == "unverified" and "with the original tests" in run["reason"]

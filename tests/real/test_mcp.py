@@ -145,6 +145,8 @@ def test_the_router_reads_at_once_and_writes_only_after_a_yes(model, quick, serv
     from_shelf, from_hub = (call["prompt"] for call in quick.calls("answer"))
     assert "must be exact" in from_shelf and "calc.py::double" in from_hub
     assert "It last said: no such workspace" in ask("gone", {}, code=1)["reason"]
+    os.environ["HUB_PASS"] = "no-longer-the-token"
+    assert "status 401. Check its key" in ask("hub", {}, code=1)["reason"]
     assert "ENOENT" in ask("shelf", chosen("read_text_file", path=str(shelf / "none")), code=1)["reason"]
     for word, status in [("no", "cancelled"), ("yes", "answered")]:
         assert not (shelf / "new.txt").exists()

@@ -49,7 +49,7 @@ async def run_status(session: Session, run: RunName = "last", wait: Wait = 0) ->
 
 
 async def run_diff(session: Session, run: RunName = "last", offset: Offset = 0) -> Diff:
-    """Get a run's change so far, as a unified diff. Its pages, joined, are the whole patch."""
+    """Get a run's change so far, as a unified diff. Join its pages to apply it. Binary files are only named."""
     from aicode.engines.control.watching import change_of
 
     before, after = change_of(state := await own_run(session, run))

@@ -79,11 +79,17 @@ async def _connected(connector: Connector) -> AsyncIterator["Client"]:
 
     if connector.problem:
         raise Unreachable(f"The connector {connector.name} cannot be used. {connector.problem}")
+    statuses: list[int] = []
+
+    async def note(response: httpx2.Response) -> None:  # the SDK's error leaves the status out
+        statuses.append(response.status_code)
+
     with tempfile.TemporaryFile("w+", errors="replace") as errors:
         try:
             async with asyncio.timeout(connector.timeout), AsyncExitStack() as stack:
                 if connector.url:
                     http = httpx2.AsyncClient(headers=connector.filled(connector.headers), timeout=connector.timeout)
+                    http.event_hooks["response"].append(note)
                     transport = streamable_http_client(connector.url, http_client=await stack.enter_async_context(http))
                 else:
                     program, *words = connector.command
@@ -95,6 +101,8 @@ async def _connected(connector: Connector) -> AsyncIterator["Client"]:
             errors.seek(0)
             last_words = one_line(errors.read()[-300:], 300)
             cause = _cause(error, connector) + f" It last said: {last_words}" * bool(last_words)
+            if statuses and statuses[-1] >= 400:
+                cause = f"it gave status {statuses[-1]}. Check its {'key' if statuses[-1] in (401, 403) else '`url`'}."
             raise Unreachable(f"The connector {connector.name} did not answer: {cause}") from None
 
 

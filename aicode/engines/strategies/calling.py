@@ -82,6 +82,7 @@ async def _call(run: Run, step: Step, connector: Connector, choice: Choice) -> O
     else:
         outcome = await mcp_client.call(connector, choice.tool, choice.values, about_to_send)
     text = run.journal.secrets.hide(outcome.text)  # first, since clipping could halve a key
-    step.ok, step.summary = outcome.ok, f"{one_line(choice.tool)}: {counted(len(text), 'character')}"
+    step.ok = outcome.ok
+    step.summary = f"{one_line(choice.tool)}: {counted(len(text), 'character') if outcome.ok else 'failed'}"
     await run.emit(step, ToolResult(_KEY, outcome.ok, clip(text, 4000)))
     return Outcome(outcome.ok, clip(text, _RESULT_LIMIT))
