@@ -61,10 +61,12 @@ async def test_both_eras_of_the_protocol_on_stdio_and_behind_the_guard(quick, se
 
 
 @pytest.mark.parametrize("cli", ["claude", "codex"], indirect=True)
-async def test_a_cli_leads_a_worker_through_the_server(cli, model, quick):
+async def test_a_cli_leads_a_worker_through_a_server_that_is_slow_to_start(cli, model, quick):
     model.script({"steps": [call(cli.name, "lead", "spawn_worker", task="fix add", agent="writer", wait=30)]})
     places = {name: f"${{{name}}}" for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME")}
-    server = Connector(name="lead", command=[*AICODE, "mcp"], cwd=str(quick.root), env=places)
+    server = Connector(
+        name="lead", command=["sh", "-c", f"sleep 1; {shlex.join(AICODE)} mcp"], cwd=str(quick.root), env=places
+    )
     await asked(cli, quick.root, connectors=[server])
     assert '"status":"verified"' in results(model)[0]
 

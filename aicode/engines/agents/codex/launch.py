@@ -9,6 +9,7 @@ from pathlib import Path
 from aicode.engines.agents import wiring
 from aicode.engines.agents.arguments import own_command
 from aicode.engines.agents.backend import Launch, scratch_file
+from aicode.engines.agents.connector import OWN_SERVER
 from aicode.engines.agents.interface import Agent, Request
 from aicode.engines.processes import tree
 from aicode.text import clip
@@ -58,6 +59,8 @@ def _settings(agent: Agent, request: Request) -> Iterator[str]:
     # Said either way: left open, Codex would inherit trust from the user's settings, or record its own there.
     trust = "trusted" if request.loads_project_settings else "untrusted"
     yield _table("projects", [str(folder.resolve()) for folder in request.folders], f'trust_level="{trust}"')
+    if any(connector.name != OWN_SERVER for connector in request.connectors):
+        yield "mcp_optional_startup_grace_ms=0"  # or it begins without those that take over a second to start
     if not request.edits:
         yield from (f"features.{feature}=false" for feature in ("hooks", "apps", "plugins"))
         if servers := sorted(set(_mcp_servers(agent, request))):
