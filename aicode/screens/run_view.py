@@ -1,14 +1,19 @@
 """A view with one run in hand, and the base of what acts on that run."""
 
-from collections.abc import Callable
+from __future__ import annotations
 
-from aicode.engines.control.board import Dossier
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
 from aicode.engines.reports.lines import headline, next_moves
 from aicode.engines.runs.state import LIVE, Step
 from aicode.screens.view import View
 from aicode.text import one_line
 from aicode.widgets.actions import key_of
 from aicode.widgets.ink import TONES, Span, mark
+
+if TYPE_CHECKING:
+    from aicode.engines.control.board import Dossier
 
 
 def no_run() -> str:

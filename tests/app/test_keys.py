@@ -54,6 +54,7 @@ async def test_help_and_palette_say_why_an_action_is_unavailable_and_the_palette
 
 
 async def test_panels_are_reached_by_number_tab_and_mouse_and_can_be_enlarged(quick):
+    quick.run("-w", "quick")
     async with using(quick) as user:
         screen = user.app.screen
         await user.sees("implement writer")
@@ -61,7 +62,7 @@ async def test_panels_are_reached_by_number_tab_and_mouse_and_can_be_enlarged(qu
         await user.no_longer_sees("2 Runs")
         await user.press("3")
         await user.sees("2 Runs")
-        assert screen.focused is screen.steps
+        assert screen.focused is screen.lower.steps
         await user.sees(" n New task")
         await user.pilot.click("KeyBar", offset=(3, 0))
         await user.until(lambda: screen.focused is screen.composer.box)

@@ -36,8 +36,14 @@ class Composer(VerticalGroup):
 
     def compose(self) -> ComposeResult:
         yield self.box
-        yield self.box.suggestions
         yield self._plan
+
+    def hints(self) -> dict[str, str]:
+        if self.box.suggestions.display:
+            return {"next_panel": "Complete", "back": "Close"}
+        picks = "workflow" if self.choices_as_typed.strategy == "workflow" else "agents"
+        first = {"enter": "Start", "race": "", "strategy": "", picks: "", "back": "Runs", "agents": ""}
+        return first | dict.fromkeys(["newline", "edit", "history", "settings", "palette", "explore"], "")
 
     @property
     def choices_as_typed(self) -> Choices:

@@ -36,7 +36,7 @@ class Doors:
 
         home = self._home
         assert home.run
-        home.app.push_screen(ReviewScreen(home.desk, home.run, home.step_in_diff))
+        home.app.push_screen(ReviewScreen(home.desk, home.run, home.lower.step_in_diff))
 
     def _no_scene(self) -> str:
         if (run := self._home.run) and run.state.strategy not in ("team", "race", "swarm"):

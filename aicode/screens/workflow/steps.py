@@ -38,6 +38,7 @@ class Steps(Listing[StepRow]):
     def show_none(self) -> None:
         self._run_id = ""
         self.show([])
+        self.when_empty("A run's steps show here.")
         self._show_total("")
 
     def _show_total(self, total: str) -> None:

@@ -59,6 +59,8 @@ class Suggestions(Listing[Option]):
             self._closed_at = ""
             with self._view.acting():
                 options = await self._mentioned(word[1:]) if word.startswith("@") else self._commands(word)
+        if options and not self.parent:
+            self._view.mount(self, after=self._box)
         if word == self.word:
             self._label_width = max((cell_len(option.label) for option in options), default=0)
             self.show(options)
