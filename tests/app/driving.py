@@ -74,5 +74,7 @@ async def using(project, size=(120, 40)):
     notify = app.notify
     app.notify = lambda message, **options: (told.append(message), notify(message, **options))
     async with app.run_test(size=size, notifications=True) as pilot:
-        yield User(pilot)
-    assert not [message for message in told if "Internal error" in message]
+        user = User(pilot)
+        await user.until(lambda: app.screen_stack[0].is_whole)
+        yield user
+        assert not (faults := [message for message in told if "Internal error" in message]), faults

@@ -1,5 +1,9 @@
 """Runs written straight into the journal, for what would take too long to act out."""
 
+from itertools import zip_longest
+
+from msgspec.structs import replace
+
 from aicode.engines.control import planning
 from aicode.engines.control.order import Order
 from aicode.engines.runs.state import State, Step
@@ -11,13 +15,13 @@ def state_of(checkout, run_id, created=0.0):
     return State(id=run_id, title=f"Task {run_id}", workflow="default", created=created, status="cancelled", **where)
 
 
-async def record_runs(journal, project, ids):
+async def record_runs(journal, project, ids, tasks=()):
     """The last is the newest."""
     checkout = Checkout.around(project.root)
     plan = (await planning.draft(journal, checkout, Order(task="A task"))).plan
     states = [state_of(checkout, run_id, created) for created, run_id in enumerate(ids)]
-    for state in states:
-        await journal.save_document(state.id, plan)
+    for state, task in zip_longest(states, tasks):
+        await journal.save_document(state.id, replace(plan, task=task or plan.task))
         await journal.save(state)
     return states
 

@@ -102,3 +102,15 @@ async def test_every_kind_of_file_draws_in_both_layouts(quick):
         await user.until(lambda: any("two^M" in row and "TWO^M" in row for row in user.screen.split("\n")))
         await user.type("l" * 12)
         await user.sees("xxxENDyyy")
+
+
+async def test_a_secret_that_the_change_adds_is_shown_at_its_line(quick):
+    token = "ghp_" + "wJ8r2LqZx5Vn0TbKc7HdY3mPf9GsA4eU6iNo"
+    quick.script(implement={"write": {"calc.py": f'{FIXED}TOKEN = "{token}"\nLAST = 1\n'}})
+    quick.run("-w", "quick", "-m", "0")
+    async with using(quick) as user:
+        await user.select_run("failed")
+        await user.press("v")
+        await user.sees("✗ BLOCK it adds a secret")
+        rows = user.screen.split("\n")
+        assert "TOKEN = " in rows[next(n for n, row in enumerate(rows) if "✗ BLOCK it adds a secret" in row) - 1]

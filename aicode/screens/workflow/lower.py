@@ -69,8 +69,15 @@ class Lower(Horizontal):
         first = {"scene": "", "review": ""} if "diff" in moves else {"scene": ""}
         own = {"prompt": "", "rewind": ""} if self._list is self.steps else {}
         own |= {"back": "Show all"} if self.runs.box and self._view.panel is self.runs else {}
-        pause = "Go on" if self.run and self.run.state.paused else ""
-        last = {"search": "Filter", "pause": pause, "explore": "", "dashboard": "", "settings": "", "quit": ""}
+        own |= {"pause": "Go on"} if self.run and self.run.state.paused else {}
+        last = {
+            "search": "Filter",
+            "pause": own.get("pause", ""),
+            "explore": "",
+            "dashboard": "",
+            "settings": "",
+            "quit": "",
+        }
         tabs = {"next_tab": "Tab"} if self.run else {}
         return own | first | dict(list(moves.items())[:4]) | {"task": ""} | tabs | moves | last
 

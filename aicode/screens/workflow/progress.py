@@ -71,10 +71,10 @@ def _box(run: Dossier, name: str, agent: str, steps: list[Step], joint: str = "â
 
 def _in_a_row(run: Dossier, steps: list[Step]) -> Iterator[Box]:
     """Checks that follow one another share a box."""
-    for _, grouped in groupby(steps, lambda step: step.kind == "check" or step.id):
-        first, *rest = group = list(grouped)
+    for _, grouped in groupby(steps, lambda step: None if step.kind == "check" else step.id):
+        first = (group := list(grouped))[0]
         if first.kind == "check":
-            names = dict.fromkeys(step.name.partition(" (")[0] for step in (first, *rest))
+            names = dict.fromkeys(step.name.partition(" (")[0] for step in group)
             yield _box(run, "checks", ", ".join(names), group)
         else:
             yield _box(run, first.name, "you" if first.kind == "question" else first.agent, group)
