@@ -103,6 +103,12 @@ class General:
 
         self._view.app.push_screen(StudioScreen(self._view.desk))
 
+    @offer("dashboard")
+    def dashboard(self) -> None:
+        from aicode.screens.dashboard.screen import DashboardScreen
+
+        self._view.app.push_screen(DashboardScreen(self._view.desk))
+
     @offer("quit")
     async def quit(self) -> None:
         unsent = self._view.desk.unsent

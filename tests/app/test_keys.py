@@ -53,6 +53,31 @@ async def test_help_and_palette_say_why_an_action_is_unavailable_and_the_palette
         assert user.app.theme == "light"
 
 
+async def test_the_dashboard_the_graph_and_the_task_box_are_one_key_from_any_view(quick):
+    async with using(quick) as user:
+        await user.press("f2")
+        await user.sees("1 Sections")
+        await user.press("I")
+        await user.sees("Audit trail")
+        await user.type(":comment\n")
+        await user.is_told("Not here, but in the review (v).")
+        await user.press("E")
+        await user.sees("1 Graph")
+        await user.press("n")
+        await user.type("here")
+        await user.sees("│ here")
+        assert len(user.app.screen_stack) == 1
+
+
+async def test_a_task_that_another_screen_leaves_on_the_desk_is_in_the_box(quick):
+    async with using(quick) as user:
+        await user.press("escape", "I")
+        await user.sees("Audit trail")
+        user.app.desk.task = "From elsewhere"
+        await user.press("escape")
+        await user.sees("│ From elsewhere", "Enter Start")
+
+
 async def test_panels_are_reached_by_number_tab_and_mouse_and_can_be_enlarged(quick):
     quick.run("-w", "quick")
     async with using(quick) as user:
@@ -64,7 +89,7 @@ async def test_panels_are_reached_by_number_tab_and_mouse_and_can_be_enlarged(qu
         await user.sees("2 Runs")
         assert screen.focused is screen.lower.steps
         await user.sees(" n New task")
-        await user.pilot.click("KeyBar", offset=(3, 0))
+        await user.pilot.click("KeyBar", offset=(user.screen.split("\n")[-1].index("New task"), 0))
         await user.until(lambda: screen.focused is screen.composer.box)
         await user.settle()
         await user.pilot.click("#details", offset=(35, 0))

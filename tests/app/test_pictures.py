@@ -22,8 +22,8 @@ def finished(quick):
     async def steady(run_id):
         async with open_journal() as journal:
             state = await journal.state(run_id)
-            for step in await journal.steps(run_id):
-                step.started, step.ended = 1, 3
+            for number, step in enumerate(await journal.steps(run_id)):
+                step.started, step.ended = 2 * number + 1, 2 * number + 3
                 await journal.save_step("k3f9", step)
             await journal.save_document("k3f9", await journal.plan(run_id))
             await journal.save_document("k3f9", await journal.evidence(run_id))
@@ -41,8 +41,8 @@ def finished(quick):
 
 @pytest.mark.parametrize(
     ("size", "theme", "keys"),
-    [((80, 24), "dark", ""), ((80, 24), "light", "v"), ((200, 60), "high-contrast", "v")],
-    ids=["workflow", "review", "review-wide"],
+    [((80, 24), "dark", ""), ((200, 60), "dark", ""), ((80, 24), "light", "v"), ((200, 60), "high-contrast", "v")],
+    ids=["workflow", "workflow-wide", "review", "review-wide"],
 )
 def test_picture(finished, snap_compare, size, theme, keys):
     async def arrange(pilot):
@@ -55,6 +55,22 @@ def test_picture(finished, snap_compare, size, theme, keys):
 
     os.environ.update(PLUGIN_VARIABLES)  # the scratch environment has none of them
     assert snap_compare(Aicode(Checkout.around(finished.root)), terminal_size=size, run_before=arrange)
+
+
+@pytest.mark.parametrize(
+    ("size", "typed", "shown"), [((80, 24), "fix @ta", "prices.py:5"), ((200, 60), "", "")], ids=["mention", "wide"]
+)
+def test_no_runs(quick, snap_compare, size, typed, shown):
+    async def arrange(pilot):
+        user = User(pilot)
+        await user.sees("implement writer", "What next")
+        await user.type(typed)
+        await user.sees(shown)
+        await user.settle()
+
+    quick.write(SHOP)
+    os.environ.update(PLUGIN_VARIABLES)
+    assert snap_compare(Aicode(Checkout.around(quick.root)), terminal_size=size, run_before=arrange)
 
 
 def test_explorer(quick, snap_compare):

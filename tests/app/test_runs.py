@@ -62,6 +62,8 @@ async def test_the_pipeline_shows_what_is_done_at_work_and_to_come_and_the_run_c
         await user.sees_status("verified")
         await user.sees("✓ checks → ✓ review")
         assert "○" not in user.screen
+        await user.press("p")  # the last step is a check, which has none
+        await user.sees("Sent to reviewer for review")
 
 
 def test_time_counts_parallel_work_once_and_no_wait_and_an_unknown_cost_is_never_zero(quick):

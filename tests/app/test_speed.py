@@ -16,6 +16,7 @@ def test_nothing_heavy_is_imported_on_the_way_to_the_first_frame():
     assert "textual" in modules
     assert not HEAVY & {module.partition(".")[0] for module in modules}
     later = ("aicode.context.code", "aicode.screens.explorer", "aicode.screens.studio")
+    later += ("aicode.screens.dashboard", "aicode.screens.scenes", "aicode.screens.workflow.lower", "aiosqlite")
     assert not [module for module in modules if module.startswith(later)]
 
 

@@ -109,7 +109,7 @@ class Lower(Horizontal):
             self._vacancy.explain(is_filtered=bool(self._board.states))
             return False
         self._dossier = run = await read_dossier(journal, state, self._dossier)
-        self.steps.show_run(run, stay=self.details.is_scrolled_back)
+        self.steps.show_run(run, stay=self.details.is_scrolled_back, for_prompt=self.details.tab is self.details.prompt)
         self.steps.when_empty("None has begun." + f" {key_of('resume')} goes on." * ("resume" in self.hints()))
         boxes = progress.boxes(run)
         begun = [(box.tone == "busy", at) for at, box in enumerate(boxes) if box.tone != "detail"]

@@ -26,13 +26,14 @@ class Steps(Listing[StepRow]):
         self.border_title = "3 Steps"
         self._run_id, self._following, self._total = "", True, ""
 
-    def show_run(self, run: Dossier, *, stay: bool) -> None:
-        """With `stay`, it does not move on to a later step for now."""
+    def show_run(self, run: Dossier, *, stay: bool, for_prompt: bool) -> None:
+        """With `stay`, it does not move on to a later step for now. `for_prompt`, it keeps to a step that has one."""
         if run.state.id != self._run_id:
             self._run_id, self._following, stay = run.state.id, True, False
         self.show([_row(run, step) for step in run.steps])
         if self._following and not stay:
-            self.put_cursor(self._live_row)
+            prompted = [at for at, row in enumerate(self.items[: self._live_row + 1]) if row.step.kind == "agent"]
+            self.put_cursor(prompted[-1] if for_prompt and prompted else self._live_row)
         self._show_total(" · ".join(filter(None, [clock(run.steps, run.state), cost(run.steps)])))
 
     def show_none(self) -> None:
