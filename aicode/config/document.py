@@ -14,7 +14,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
-from aicode.config.files import MAX_CONFIG_BYTES, read_text
+from aicode.config.files import MAX_CONFIG_BYTES, NotText, read_text
 from aicode.errors import UsageError
 from aicode.text import one_line
 
@@ -42,7 +42,10 @@ class Document:
 
     @classmethod
     def read(cls, path: Path) -> "Document":
-        return cls.parse(path, read_text(path, MAX_CONFIG_BYTES))
+        try:
+            return cls.parse(path, read_text(path, MAX_CONFIG_BYTES))
+        except NotText as error:
+            raise ConfigError(path, error.line, error.PROBLEM) from None
 
     @classmethod
     @lru_cache(16)

@@ -8,6 +8,14 @@ from aicode.errors import UsageError
 MAX_CONFIG_BYTES = 256 * 1024
 
 
+class NotText(UsageError):
+    PROBLEM = "this is not UTF-8 text. Save it as UTF-8."
+
+    def __init__(self, name: str, line: int) -> None:
+        super().__init__(f"{name}:{line}: {self.PROBLEM}")
+        self.line = line
+
+
 def read_text(path: Path, limit: int) -> str:
     try:
         with path.open("rb") as file:
@@ -23,5 +31,4 @@ def read_stream(stream: BinaryIO, name: str, limit: int) -> str:
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise UsageError(f"{name}:{line}: this is not UTF-8 text. Save it as UTF-8.") from None
+        raise NotText(name, data.count(b"\n", 0, error.start) + 1) from None

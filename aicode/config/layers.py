@@ -10,12 +10,14 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from aicode.config.document import ConfigError, Document, Key, dotted
+from aicode.config.paths import PROJECT_FOLDER
 from aicode.config.schema import Config
 from aicode.config.section import NoEffect
 from aicode.config.spelling import written
 from aicode.errors import suggest
 
 _MOST_ERRORS = 50
+_PROJECT_KEYS = "keys: has no effect in a project's file, unless that is given with -c. Move it to your own."
 _PROBLEMS = {
     "missing": "is required. Add it.",
     "model_type": "should be a mapping of keys to values.",
@@ -68,7 +70,11 @@ class Layers:
                     yield ("agentic_team", "roles", name, role), agent
 
     def without_effect(self) -> list[str]:
-        return [str(self.error(key, "has no effect.")) for key in _ignored_keys(self.config, ())]
+        found = [self.error(key, "has no effect.") for key in _ignored_keys(self.config, ())]
+        for document in self.documents:
+            if document.path.parent.name == PROJECT_FOLDER and "keys" in document.data:
+                found.append(ConfigError(document.path, document.lines.get(("keys",), 1), _PROJECT_KEYS))
+        return list(map(str, found))
 
 
 def problem_of(model: type[BaseModel], value: dict[str, Any], field: str) -> str:

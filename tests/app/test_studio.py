@@ -97,6 +97,19 @@ async def test_a_broken_config_opens_at_its_line_and_is_saved_only_once_mended(q
     assert config.read_bytes() == broken.replace(b"budgt", b"budget")
 
 
+async def test_a_config_that_is_not_utf8_opens_here_and_is_left_alone(quick, config):
+    config.write_bytes(latin := "# mine\n# café\n".encode("latin-1"))
+    async with using(quick, SMALL) as user:
+        await user.sees("config.yaml:2: this is not UTF-8", "Mend this file in another program")
+        await user.type(f"x{SAVE}")
+        await user.is_told("Nothing has been changed")
+        assert config.read_bytes() == latin
+        config.write_text("# café\n")
+        await user.sees("# café", "Valid")
+        await user.type(f"{ESC}/agents.codex\n")
+        await user.sees("To install Codex: npm install")
+
+
 async def test_wrong_values_and_keys_are_refused_and_a_change_made_meanwhile_is_kept(quick, config, monkeypatch):
     monkeypatch.setenv("MY_API_KEY", KEY)
     async with using(quick, SMALL) as user:

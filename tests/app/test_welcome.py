@@ -129,6 +129,8 @@ async def test_it_is_needed_only_by_a_user_with_no_agents_set_up_in_a_project_th
     assert needed(new)
     (extra := tmp_path / "more.yaml").write_text("agents:\n  claude: {}\n")
     assert not needed(new, extra)
+    (data_folder() / "journal.db").touch()
+    assert needed(new)
     async with open_journal() as journal:
         await journal.remember("another project", "trust", {"agent:claude"})
         with closing(sqlite3.connect(data_folder() / "journal.db", isolation_level=None)) as writer:

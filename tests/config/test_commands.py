@@ -39,6 +39,20 @@ def get(key):
     return found["value"], found["source"]
 
 
+def test_what_a_newcomer_types_works_or_leads_on(own, repo):
+    assert "unset" in run("config")
+    with pytest.raises(UsageError, match=r"Did you mean settings\.budget\?"):
+        run("config", "set", "budget", "5")
+    run("config", "set", "checks", "pytest -q")
+    run("config", "set", "agents.local", "{type: ollama}")
+    run("config", "set", "agents.local.keep_alive", "-1")
+    assert [get("checks[0].run")[0], get("agents.local.keep_alive")[0]] == ["pytest -q", -1]
+    own.write_text("keys: {task: N}")
+    assert "no effect" not in run("validate")
+    repo.write({PROJECT: "# ours\nkeys: {task: N}"})
+    assert "config.yaml:2: keys: has no effect in a project's file" in run("validate")
+
+
 def test_values_are_read_set_and_unset_and_the_rest_of_the_file_stays(own):
     before = own.read_bytes()
     assert run("config", "path") == f"{own}\n"

@@ -15,6 +15,7 @@ from aicode.errors import AicodeError, UsageError
 from aicode.text import visible
 
 if TYPE_CHECKING:
+    from aicode.config.document import Key
     from aicode.engines.control.config_draft import ConfigDraft
     from aicode.engines.control.config_files import Layer
     from aicode.engines.runs.journal import Journal
@@ -25,14 +26,13 @@ _project = click.option("--project", is_flag=True, help="This project's file, an
 @command("get")
 @click.argument("name", metavar="[KEY]", default="")
 async def _get(journal: Journal, name: str, as_json: bool) -> None:
-    """Show the value in effect, such as that of settings.budget or checks[0].run."""
+    """Show the value in effect. A key is like settings.budget or checks[0].run."""
     from aicode.config.document import dotted
-    from aicode.config.spelling import parse_key
     from aicode.config.yaml_text import block, inline, is_block
     from aicode.engines.control.config_reading import in_effect
     from aicode.engines.control.config_saving import is_trusted
 
-    key, draft = parse_key(name), _draft()
+    key, draft = _key(name), _draft()
     if not await is_trusted(journal, draft):
         echo("This project's own settings are left out until you approve them with `aicode trust`.", err=True)
         draft = draft.over([layer for layer in draft.layers if layer.origin != "project"])
@@ -52,9 +52,8 @@ async def _set(journal: Journal, name: str, text: str, project: bool, as_json: b
     """Change one value, and nothing else in the file. Give a list or a mapping as YAML: '[a, b]'."""
     from aicode.config.document import ConfigError, Document, dotted
     from aicode.config.shapes import shape_at
-    from aicode.config.spelling import parse_key
 
-    key, draft = parse_key(name), _draft()
+    key, draft = _key(name), _draft()
     if not key:
         raise UsageError("Name a key, as in: aicode config set settings.budget 5")
     layer, shape = _layer(draft, project), shape_at(key)
@@ -66,6 +65,8 @@ async def _set(journal: Journal, name: str, text: str, project: bool, as_json: b
             value = Document.parse(layer.path, f"value: {text}").data["value"]
         except ConfigError as error:
             raise UsageError(f"The value is {error.problem}") from None
+    elif shape and shape.kind == "list":
+        value = [text]
     later = draft.layers[draft.layers.index(layer) + 1 :]
     # Without the later files, so that the value is judged even if they override it, and nothing of theirs is copied.
     draft.over([each for each in draft.layers if each not in later]).put(key, value, into=layer)
@@ -81,9 +82,8 @@ async def _set(journal: Journal, name: str, text: str, project: bool, as_json: b
 async def _unset(journal: Journal, name: str, project: bool, as_json: bool) -> None:
     """Take a value or an entry out of the file."""
     from aicode.config import editing
-    from aicode.config.spelling import parse_key
 
-    key, draft = parse_key(name), _draft()
+    key, draft = _key(name), _draft()
     if not key:
         raise UsageError("Name a key, as in: aicode config unset settings.budget")
     layer = _layer(draft, project)
@@ -147,7 +147,27 @@ def _schema(as_json: bool) -> None:
     echo_json(json_schema())
 
 
-cli = click.Group("config", [_get, _set, _unset, _edit, _path, _schema], help="Read and change settings.")
+_set.context_settings["ignore_unknown_options"] = True  # a value may begin with a dash, as -1 does
+
+
+@click.group("config", commands=[_get, _set, _unset, _edit, _path, _schema], invoke_without_command=True)
+@click.pass_context
+def cli(context: click.Context) -> None:
+    """Read and change settings. In the app, F2 opens them as forms."""
+    if not context.invoked_subcommand:
+        echo(context.get_help())
+
+
+def _key(name: str) -> Key:
+    from aicode.config.reference import settings
+    from aicode.config.spelling import parse_key
+
+    try:
+        return parse_key(name)
+    except UsageError:
+        if meant := [key for key, _ in settings() if key.endswith(f".{name}")]:
+            raise UsageError(f"{name}: unknown key. Did you mean {' or '.join(meant)}?") from None
+        raise
 
 
 def _draft() -> ConfigDraft:

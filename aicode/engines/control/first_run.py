@@ -25,6 +25,7 @@ def is_first_run(checkout: Checkout, extra: Sequence[Path]) -> bool:
         if not (journal := data_folder() / "journal.db").exists():
             return True
         with closing(sqlite3.connect(journal, timeout=0)) as database:
-            return not database.execute(_KNOWN, {"id": checkout.project}).fetchone()
+            is_blank = not database.execute("SELECT 1 FROM sqlite_master").fetchone()  # its making was cut short
+            return is_blank or not database.execute(_KNOWN, {"id": checkout.project}).fetchone()
     except (UsageError, OSError, sqlite3.Error):  # the usual screen says what is wrong
         return False

@@ -7,10 +7,12 @@ from aicode.config.actions import ACTIONS
 from aicode.config.document import ConfigError, Key, dotted
 from aicode.config.shapes import shape_at
 from aicode.config.spelling import dig
+from aicode.engines.agents.catalog import CLIS
 from aicode.engines.control.config_draft import ConfigDraft
 from aicode.engines.control.config_files import Layer
 from aicode.screens.studio.rows import as_text
-from aicode.widgets.ink import Paragraph, Span, mark
+from aicode.widgets.ink import Paragraph, Span, content, mark
+from aicode.widgets.page import Page
 
 _UNSET = {
     "built in": "Built in. Your changes go to {}.",
@@ -51,19 +53,32 @@ def origin_of(draft: ConfigDraft, key: Key) -> str:
     return _UNSET.get(draft.source(key), _UNSET["found"]).format(short_path(draft, draft.home(key).path))
 
 
-def text(draft: ConfigDraft, key: Key, under_way: str, *, typing: bool) -> list[Paragraph]:
+def _text(draft: ConfigDraft, key: Key, under_way: str, *, typing: bool) -> list[Paragraph]:
     """Mistakes come first, and of those, the ones in this setting."""
     problems = sorted(draft.problems, key=lambda problem: not key or problem.key[: len(key)] != key)
     said = [Paragraph(under_way, "", mark("busy"))] * bool(under_way) + [complaint(draft, each) for each in problems]
     if typing and not problems:
         said.append(Paragraph("Valid", "", mark("good")))
-    if meaning := draft.secrets.hide(as_text(dig(draft.data, (*key, "description")))) or help_of(key):
+    described = draft.secrets.hide(as_text(dig(draft.data, (*key, "description"))))
+    if meaning := described or _way_to_get(draft, key) or help_of(key):
         said.append(Paragraph(meaning))
     return said if typing or len(key) < 2 else [*said, Paragraph(origin_of(draft, key), "$muted")]
 
 
-def title_of(key: Key) -> str:
-    return dotted(key) or "Settings"
+def _way_to_get(draft: ConfigDraft, key: Key) -> str:
+    found = draft.roster.candidates.get(str(key[1])) if draft.roster and key[:-1] == ("agents",) else None
+    cli = CLIS.get(found.agent.backend) if found and found.problem == "is not installed" else None
+    return f"To install {cli.title}: {cli.install}" if cli else ""
+
+
+class About(Page, can_focus=False):
+    def __init__(self, draft: ConfigDraft) -> None:
+        super().__init__(id="about", classes="panel")
+        self._draft, self.under_way = draft, ""
+
+    def explain(self, key: Key, *, typing: bool) -> None:
+        self.border_title = content([(dotted(key) or "Settings", "")])
+        self.show(_text(self._draft, key, self.under_way, typing=typing))
 
 
 def files_line(draft: ConfigDraft, *, trusted: bool) -> list[Span]:

@@ -1,4 +1,4 @@
-"""The actions that change the setting at the cursor, and those that find and try one."""
+"""The actions that change the setting at the cursor."""
 
 from __future__ import annotations
 
@@ -6,15 +6,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
-from aicode.config.document import Key, dotted
-from aicode.config.shapes import ROOT, Shape, shape_at
-from aicode.engines.control import agent_trial
-from aicode.screens.dialogs import Confirm, Option, Pick
-from aicode.screens.studio.about import help_of
+from aicode.config.document import Key
+from aicode.config.shapes import Shape, shape_at
 from aicode.screens.studio.asking import Asking, BackedOut
-from aicode.screens.studio.rows import Row, rows_of
-from aicode.text import visible
-from aicode.widgets.ink import Paragraph, mark
+from aicode.screens.studio.rows import Row
 from aicode.widgets.offers import offer
 
 if TYPE_CHECKING:
@@ -30,7 +25,7 @@ class Changes:
 
     @property
     def _row(self) -> Row | None:
-        return self._form.list.current if self._studio.panel is self._form else None
+        return self._studio.row
 
     @contextmanager
     def _changing(self) -> Iterator[None]:
@@ -106,33 +101,3 @@ class Changes:
     def undo(self) -> None:
         with self._changing():
             self._draft.undo()
-
-    @offer("search", unless=lambda self: "Mend the YAML first." if self._draft.unparsed else "")
-    async def search(self) -> None:
-        keys = {dotted(key): key for key in self._keys((), ROOT)}
-        options = [Option(name, name, help_of(key)) for name, key in keys.items()]
-        if name := await Pick("Find a setting", options).ask(self._studio):
-            self._studio.reveal(keys[name])
-
-    def _keys(self, key: Key, shape: Shape) -> Iterator[Key]:
-        return (row.key for row in rows_of(self._draft, key, shape) if row.role != "add")
-
-    def _why_not_test(self) -> str:
-        if not (self._row and self._form.key[0] == "agents" and len(self._form.key) > 1):
-            return "Pick an agent in the form first."
-        if self._draft.problems or not self._draft.roster:
-            return "Mend the settings first."
-        problem = self._draft.roster.candidates[str(self._form.key[1])].problem
-        return problem and f"{self._form.key[1]} {problem}."
-
-    @offer("test", unless=_why_not_test)
-    async def test(self) -> None:
-        assert self._draft.roster
-        agent = self._draft.roster.candidates[str(self._form.key[1])].agent
-        # Always shown first: the command, or the place that a key would go to, may be a stranger's.
-        text = [
-            Paragraph(f"This sends “{agent_trial.PROMPT}”, and none of your code, to:"),
-            Paragraph(visible(self._draft.secrets.hide(agent.whereabouts)), "", mark("info")),
-        ]
-        if await Confirm(f"Test {agent.name}?", text, "Test").ask(self._studio):
-            await self._studio.try_agent(agent)

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from aicode.config.keys import chosen_keys
 from aicode.config.stored import ChangedMeanwhile
 from aicode.engines.control import config_saving
 from aicode.screens.dialogs import Confirm, Option, Pick
 from aicode.screens.studio.about import short_path
 from aicode.text import listed, visible
+from aicode.widgets.actions import remap
 from aicode.widgets.ink import Paragraph, heading, mark
 from aicode.widgets.offers import offer
 
@@ -61,7 +63,8 @@ class Saving:
         text = [*(Paragraph(note, "", mark("doubt")) for note in notes), *self._diff()[not notes :]]
         if names and await Confirm("Save?", text, "Save").ask(studio):
             await config_saving.save(await studio.desk.journal(), draft)
-            studio.take_saved_keys()
+            remap(chosen_keys(studio.desk.own_config_files))
+            studio.take_keys()
             studio.tell(f"Saved {listed(names)}. The next run uses it.")
         return None
 

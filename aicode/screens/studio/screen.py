@@ -9,27 +9,25 @@ from textual.containers import Horizontal
 from textual.widget import Widget
 
 from aicode.config.document import ConfigError, Key
-from aicode.config.keys import chosen_keys
 from aicode.config.shapes import ROOT
-from aicode.engines.agents.interface import Agent
-from aicode.engines.control import agent_trial, config_saving
+from aicode.engines.control import config_saving
 from aicode.engines.control.config_draft import ConfigDraft
 from aicode.engines.control.config_files import Layer
 from aicode.engines.control.config_givens import detected_checks
 from aicode.engines.runs.journal import Journal
 from aicode.screens.desk import Desk
-from aicode.screens.studio import about
+from aicode.screens.studio.about import About, files_line
 from aicode.screens.studio.changes import Changes
 from aicode.screens.studio.form import Form
+from aicode.screens.studio.moving import Moving
+from aicode.screens.studio.rows import Row
 from aicode.screens.studio.saving import Saving
 from aicode.screens.studio.source import Source
+from aicode.screens.studio.trying import Trying
 from aicode.screens.view import View
-from aicode.widgets.actions import remap
-from aicode.widgets.ink import content, mark
+from aicode.widgets.ink import mark
 from aicode.widgets.listing import Listing, Sides
 from aicode.widgets.note import Note
-from aicode.widgets.offers import offer
-from aicode.widgets.page import Page
 
 _ROOM_FOR_ALL = 140
 
@@ -42,33 +40,30 @@ class StudioScreen(View):
         self.draft, self.trusted = ConfigDraft(desk.checkout, desk.config_files), True
         self.sections = Listing(self._describe, str, id="sections")
         self.form, self.editor = Form(self.draft), Source(self.draft, self.renew)
-        self._files, self._about = Note(id="files"), Page(id="about", classes="panel")
-        self._changes, self._saving = Changes(self), Saving(self)
-        self.sections.border_title, self._about.can_focus = "1 Sections", False
-        self._trial = ""
+        self._files, self.about = Note(id="files"), About(self.draft)
+        self.saving, self._moving = Saving(self), Moving(self)
+        self._helpers = [Changes(self), Trying(self), self.saving, self._moving]
+        self.sections.border_title = "1 Sections"
 
     def compose(self) -> ComposeResult:
         yield self._files
         yield Horizontal(self.sections, self.form, self.editor)
-        yield self._about
+        yield self.about
         yield self.key_bar
 
     def panels(self) -> list[Widget]:
         return [self.sections, self.form, self.editor]
 
     def helpers(self) -> Iterable[object]:
-        return [self._changes, self._saving, *super().helpers()]
+        return [*self._helpers, *super().helpers()]
 
     def hints(self) -> Mapping[str, str]:
-        if self.panel is self.editor:
-            return {"save": "", "back": "Form", "file": "", "palette": ""}
-        row = self.form.list.current if self.panel is self.form else None
-        enter = {"value": "Change", "entry": "Open"}.get(row.role, "Add") if row else "Open"
-        moves = {"test": "", "remove": "Unset" if row and row.shape.owner else "", "move_up": "", "move_down": ""}
-        first = {"save": "", "enter": enter} | ({} if enter == "Add" else {"add": ""}) | moves
-        if row and row.role == "heading" and row.shape.kind == "section":
-            del first["enter"]
-        return first | {"yaml": "", "back": "Back" if row else "Leave", "search": "Find", "undo": "", "file": ""}
+        return self._moving.hints()
+
+    @property
+    def row(self) -> Row | None:
+        """At the cursor, while the form has the focus."""
+        return self.form.list.current if self.panel is self.form else None
 
     def on_mount(self) -> None:
         self.desk.unsaved = lambda: bool(self.draft.changed)
@@ -108,7 +103,7 @@ class StudioScreen(View):
             return
         self.form.renew()
         self.sections.refresh()
-        self._files.show(about.files_line(self.draft, trusted=self.trusted))
+        self._files.show(files_line(self.draft, trusted=self.trusted))
         self.follow()
 
     def follow(self) -> None:
@@ -129,8 +124,7 @@ class StudioScreen(View):
     def _explain(self) -> None:
         typing = self.panel is self.editor
         key = self.editor.key if typing else self.form.key if self.panel is self.form else self.form.page[:1]
-        self._about.border_title = content([(about.title_of(key), "")])
-        self._about.show(about.text(self.draft, key, self._trial, typing=typing))
+        self.about.explain(key, typing=typing)
         self.show_hints()
 
     def on_text_area_selection_changed(self) -> None:
@@ -169,19 +163,6 @@ class StudioScreen(View):
         self.show_file(self.draft.layer_at(problem.path))
         self.editor.go_to_line(problem.line)
 
-    def take_saved_keys(self) -> None:
-        remap(chosen_keys(self.desk.own_config_files))
-        self.take_keys()
-
-    async def try_agent(self, agent: Agent) -> None:
-        self._trial = f"Waiting for {agent.name}…"
-        self._explain()
-        try:
-            self.tell(await agent_trial.try_agent(await self.desk.journal(), agent))
-        finally:
-            self._trial = ""
-            self.renew()
-
     def go_to(self, panel: Widget) -> None:
         self._open_section()
         self._arrange(panel)
@@ -202,25 +183,3 @@ class StudioScreen(View):
     def _describe(self, name: str) -> Sides:
         is_wrong = any(problem.key[:1] == (name,) for problem in self.draft.problems)
         return [(f" {name}", "")], [mark("bad")] * is_wrong
-
-    @offer("yaml")
-    def switch(self) -> None:
-        if self.panel is not self.editor:
-            self.go_to(self.editor)
-        else:
-            self.reveal(self.editor.key)
-
-    @offer("back")
-    async def back_out(self) -> None:
-        if self.panel is self.editor:
-            self.switch()
-        elif self.panel is self.sections:
-            await self._saving.leave()
-        elif len(self.form.page) > 1:
-            self.reveal(self.form.page)
-        else:
-            self.go_to(self.sections)
-
-    @offer("settings", unless=lambda _: "This is the studio.")
-    def stay(self) -> None:
-        pass

@@ -16,6 +16,7 @@ from aicode.widgets.ink import content
 from aicode.widgets.yaml_editor import YamlEditor
 
 _PAUSE_SECONDS = 0.08
+_UNREADABLE = "Mend this file in another program. It shows here once it can be read."
 
 
 class Source(YamlEditor):
@@ -29,7 +30,7 @@ class Source(YamlEditor):
     def show(self, file: Layer) -> None:
         self.take_in()
         self.file, self.read_only = file, bool(file.unreadable)
-        self.placeholder = "" if file.unreadable else "This file is empty. Type here, or use the form."
+        self.placeholder = _UNREADABLE if file.unreadable else "This file is empty. Type here, or use the form."
         if not self._in_step or self._in_step[:2] != (file, file.text):
             place = self.cursor_location
             self.load_text(self._draft.secrets.hide(file.text))

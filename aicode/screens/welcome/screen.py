@@ -123,8 +123,8 @@ class WelcomeScreen(View):
         elif choice is _DEMO:
             self.app.exit(DEMO)
         elif choice is _AGAIN:
-            await self._look().wait()
-            self.tell("Looked again.")
+            self._look()
+            self.tell("Looking again.")
         else:
             self.perform("settings")
 
