@@ -54,7 +54,7 @@ async def test_a_local_model_a_workflow_and_a_role_are_set_up_saved_and_run(quic
             await user.sees("agents.local.model", "plain:7b")
             await user.type("coder\n")
             await user.sees("local     coder:latest at")
-            await user.type("y\n")
+            await user.type("X\n")
             await user.is_told("local answered")
             await user.type("1jimine\nimplement\nlocal\nirefine\nwriter\nireview\nreviewer\n<")
             await user.sees("│ local     │→┃ reviewer ┃→│ writer │")
@@ -100,7 +100,7 @@ async def test_a_broken_config_opens_at_its_line_and_is_saved_only_once_mended(q
 async def test_a_config_that_is_not_utf8_opens_here_and_is_left_alone(quick, config):
     config.write_bytes(latin := "# mine\n# café\n".encode("latin-1"))
     async with using(quick, SMALL) as user:
-        await user.sees("config.yaml:2: this is not UTF-8", "Mend this file in another program")
+        await user.sees("config.yaml:2: this is not UTF-8", "Mend it in another program")
         await user.type(f"x{SAVE}")
         await user.is_told("Nothing has been changed")
         assert config.read_bytes() == latin
@@ -141,11 +141,11 @@ async def test_keys_are_remapped_at_once_and_at_the_next_start_but_never_by_a_pr
         await user.sees("1 Task")
         await user.type(ESC)
         await user.sees(" N New task")
-    config.write_text(config.read_text() + "  help: [f5, '@']\n  enter: ctrl+r\n  newline: enter\n")
-    quick.write({".aicode/config.yaml": "keys: {task: X}"})
+    config.write_text(config.read_text() + "  help: [f12, '%']\n  enter: ctrl+r\n  newline: enter\n")
+    quick.write({".aicode/config.yaml": "keys: {task: Q}"})
     async with using(quick, SMALL) as user:
-        await user.sees("Ctrl+R Start", "Enter New line", "F5 Keys")
-        await user.type(f"a\nb{ESC}nX@")
+        await user.sees("Ctrl+R Start", "F12 Keys")
+        await user.type(f"a\nb{ESC}nQ%")
         await user.sees("N                  Write a new task", "Press N and")
         assert user.app.screen_stack[0].composer.box.text == "a\nb"
 

@@ -46,7 +46,7 @@ def test_what_a_newcomer_types_works_or_leads_on(own, repo):
     run("config", "set", "checks", "pytest -q")
     run("config", "set", "agents.local", "{type: ollama}")
     run("config", "set", "agents.local.keep_alive", "-1")
-    assert [get("checks[0].run")[0], get("agents.local.keep_alive")[0]] == ["pytest -q", -1]
+    assert [get("checks[0].run")[0], get("agents.local.keep_alive")[0]] == ["pytest -q", "-1"]
     own.write_text("keys: {task: N}")
     assert "no effect" not in run("validate")
     repo.write({PROJECT: "# ours\nkeys: {task: N}"})
@@ -85,7 +85,7 @@ def test_values_are_read_set_and_unset_and_the_rest_of_the_file_stays(own):
         (["set", "keys.aply", "X"], "Did you mean 'apply'"),
         (["set", "keys.apply", "ctrl+m"], "terminals send ctrl+m as enter"),
         (["set", "keys.apply", "hyper"], "is not a key"),
-        (["set", "keys.back", "X"], "works in a text box"),
+        (["set", "keys.back", "Q"], "works in a text box"),
         (["set", "keys.apply", "X", "--project"], "cannot change the app's keys"),
         (["get", "agents.nobody.model"], "There is no agents.nobody"),
     ],

@@ -42,7 +42,7 @@ def own_help(key: Key) -> str:
 def help_of(key: Key) -> str:
     """Its own, or else that of the nearest thing around it."""
     said = next(filter(None, (own_help(key[:end]) for end in range(len(key), 0, -1))), "")
-    return f"{said} Write keys as in: y ctrl+t f5" if key[:1] == ("keys",) else said
+    return f"{said} Write keys as in: Q ctrl+r f12" if key[:1] == ("keys",) else said
 
 
 def origin_of(draft: ConfigDraft, key: Key) -> str:

@@ -16,7 +16,7 @@ from aicode.widgets.ink import content
 from aicode.widgets.yaml_editor import YamlEditor
 
 _PAUSE_SECONDS = 0.08
-_UNREADABLE = "Mend this file in another program. It shows here once it can be read."
+_UNREADABLE = "Mend it in another program. It shows here once it can be read."
 
 
 class Source(YamlEditor):
@@ -30,7 +30,7 @@ class Source(YamlEditor):
     def show(self, file: Layer) -> None:
         self.take_in()
         self.file, self.read_only = file, bool(file.unreadable)
-        self.placeholder = _UNREADABLE if file.unreadable else "This file is empty. Type here, or use the form."
+        self.placeholder = "" if file.unreadable else "This file is empty. Type here, or use the form."
         if not self._in_step or self._in_step[:2] != (file, file.text):
             place = self.cursor_location
             self.load_text(self._draft.secrets.hide(file.text))
@@ -39,7 +39,7 @@ class Source(YamlEditor):
         self.border_title = content([(f"3 {short_path(self._draft, file.path)}", "")])
         found = (each for each in reversed(self._draft.problems) if each.path == file.path)
         said = {min(each.line, self.document.line_count): each.problem.split(": ", 1)[-1] for each in found}
-        self.show_problems(self._draft.secrets.hide(said))
+        self.show_problems({1: _UNREADABLE} if file.unreadable else self._draft.secrets.hide(said))
 
     def take_in(self) -> None:
         """Give the draft what was typed, if anything."""
