@@ -86,6 +86,8 @@ async def test_a_race_shows_its_lanes_then_its_matrix_and_another_can_be_picked(
         assert row.split()[2:-1] == ["✗", "fails", "its", "own", "not", "run"]
         await user.press("l")
         await user.sees("c gemini ─", "b codex ★ picked", "tuple(row)")
+        await user.press("a")
+        await user.is_told("The result is b. Select it, or press u to pick c.")
         await user.type("lu")
         await user.sees("a claude ★ picked", f"{run} verified")
         await user.type("\n+")

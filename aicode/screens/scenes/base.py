@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable, Mapping
+from functools import partial
 from pathlib import Path
 
 from textual.timer import Timer
@@ -18,7 +19,7 @@ from aicode.screens.scenes.pausing import Pausing
 from aicode.screens.steering import Steering
 from aicode.screens.taking import Taking
 from aicode.widgets.note import Note
-from aicode.widgets.offers import offer
+from aicode.widgets.offers import Offer, offer
 
 _PACE_SECONDS = 0.125
 """Many agents write all the time, and the keys must have their turn."""
@@ -49,6 +50,14 @@ class SceneScreen(RunView):
         """The one whose diff the review opens at, if not the whole change."""
         return None
 
+    def objections(self) -> Mapping[str, str]:
+        """The actions on the run that would mislead just now, each with why."""
+        return {}
+
+    def offers(self) -> dict[str, Offer]:
+        offers, objections = super().offers(), self.objections()
+        return offers | {name: offers[name]._replace(why_not=partial(str, why)) for name, why in objections.items()}
+
     @property
     def pause_label(self) -> str:
         return "Go on" if self._run.state.paused else "Pause"
@@ -73,7 +82,8 @@ class SceneScreen(RunView):
             self._put_off = self._put_off or self.set_timer(max(_PACE_SECONDS - age, _FRAME_SECONDS), self._catch_up)
             if not touched:
                 return True
-        await self.show(journal)
+        if self.display:  # or it was left meanwhile
+            await self.show(journal)
         return self._run.state.status == "running"
 
     def _catch_up(self) -> None:

@@ -106,13 +106,14 @@ class Pane(Vertical):
         steps = {step.id: step for step in subject.steps}
         name, known = self._followed or (None, [])
         afresh = name != subject.name or list(steps)[: len(known)] != known
-        entries = await excerpt(journal, subject.run.state.id, list(steps), 0 if afresh else self._after, latest)
+        owners = [*steps, *[0] * (not subject.name)]  # the run's own lane has its notices too
+        entries = await excerpt(journal, subject.run.state.id, owners, 0 if afresh else self._after, latest)
         if afresh:
             self.transcript.begin(Paragraph("Earlier output is left out.", "$muted"))
             self._prompts = []
             self._prompt.scroll_to_row(0)
         self._followed, self._after = (subject.name, list(steps)), latest
-        self.transcript.write(piece for entry in entries for piece in _shown(entry.event, steps[entry.step]))
+        self.transcript.write(piece for entry in entries for piece in _shown(entry.event, steps.get(entry.step)))
         for entry in entries:
             if isinstance(entry.event, Prompt):
                 self._prompts += prompt_of(steps[entry.step], entry.event.text)
@@ -141,8 +142,8 @@ class Pane(Vertical):
         return label.stylize(Style.from_meta({"@click": f"choose('{name}')"}))
 
 
-def _shown(event: Event, step: Step) -> list[Piece]:
-    if isinstance(event, Text) and step.kind != "agent":  # a check's output is not Markdown
+def _shown(event: Event, step: Step | None) -> list[Piece]:
+    if isinstance(event, Text) and step and step.kind != "agent":  # a check's output is not Markdown
         return [Paragraph(event.text.removesuffix("\n"))]
     return _pieces(replace(event, lane="") if isinstance(event, Started) else event)
 

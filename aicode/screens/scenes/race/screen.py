@@ -22,6 +22,7 @@ from aicode.screens.scenes.race.matrix import Matrix
 from aicode.screens.scenes.race.panes import Panes
 from aicode.screens.scenes.race.rows import rows_of
 from aicode.screens.scenes.words import by_lane, doing
+from aicode.widgets.actions import key_of
 from aicode.widgets.ink import Paragraph, content, heading, mark, paragraph
 from aicode.widgets.offers import offer
 
@@ -47,6 +48,13 @@ class RaceScreen(LanesScreen):
             del own["right"]
         moves = list(super().hints().items())
         return dict(moves[:3]) | own | dict(moves)
+
+    def objections(self) -> Mapping[str, str]:
+        """These act on the result, and it would look as if they acted on the selected candidate."""
+        if not self.picked or self.matrix.selected == self.picked:
+            return {}
+        why = f"The result is {self.picked}. Select it, or press {key_of('pick')} to pick {self.matrix.selected}."
+        return dict.fromkeys(("apply", "branch", "review", "accept"), why)
 
     @property
     def picked(self) -> str:

@@ -25,7 +25,7 @@ class Node(NamedTuple):
 
     @property
     def label(self) -> str:
-        return self.name or "Result"
+        return self.name or ("Result" if self.needs else "Plan")
 
     @property
     def glyph(self) -> str:

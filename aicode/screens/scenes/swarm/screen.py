@@ -24,7 +24,7 @@ from aicode.text import clip, counted, listed
 from aicode.widgets.actions import key_of
 from aicode.widgets.ink import Paragraph, Span, mark, paragraph
 from aicode.widgets.note import Note
-from aicode.widgets.offers import Offer, offer
+from aicode.widgets.offers import offer
 
 _TALL, _VERY_TALL = 36, 48
 """With room for the neighbours, and for the diff under the transcript."""
@@ -46,17 +46,15 @@ class SwarmScreen(LanesScreen):
         yield from (self.banner, self._progress, body, self.key_bar)
 
     def panels(self) -> list[Widget]:
-        return [panel for panel in (self.graph, self.form, self.pane, self.second) if panel.display]
+        return [self.graph, *(panel for panel in (self.form, self.pane, self.second) if panel.styles.display != "none")]
 
     def helpers(self) -> Iterable[object]:
         return [*filter(None, [self._editing]), *super().helpers()]
 
-    def offers(self) -> dict[str, Offer]:
-        offers = super().offers()
-        if self._editing and self._editing.draft.is_edited:  # the planner knows only its own plan, and a yes starts it
-            reason = f"That would drop your edits. Press {key_of('pick')} to start, or {key_of('undo')} to undo them."
-            offers["say"] = offers["say"]._replace(why_not=lambda: reason)
-        return offers
+    def objections(self) -> Mapping[str, str]:
+        """The planner knows only its own plan, and a yes would start that one."""
+        why = f"That would drop your edits. Press {key_of('pick')} to start, or {key_of('undo')} to undo them."
+        return {"say": why} if self._editing and self._editing.draft.is_edited else {}
 
     def hints(self) -> Mapping[str, str]:
         if self._editing:

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from aicode.engines.agents.interface import Notice, ToolCall
-from aicode.engines.reports.lines import Line, step_line
+from aicode.engines.reports.lines import Line, step_label, step_line
 from aicode.engines.reports.speech import Speech, read_speech
-from aicode.engines.runs.state import LIVE, State
+from aicode.engines.runs.state import LIVE, State, Step
 from aicode.engines.strategies.chat import AICODE, USER, role_called
 from aicode.screens.scenes.team.cast import Cast
 from aicode.screens.scenes.team.posts import Post
@@ -36,7 +36,7 @@ def rows_of(post: Post, cast: Cast, state: State, width: int) -> list[list[Span]
     if post.told and step:  # a reply that gave no message is passed on whole
         message = read_speech(message, complete=True).prose if not speech.message else message
     work = [it for it in speeches if not isinstance(it, Speech) or it.prose not in ("", message)]
-    failure = [paragraph(step_line(step, state))] if step and not live and step.status != "done" else []
+    failure = [_failure(step, state)] if step and not live and step.status != "done" else []
     markdown = Markdown(0) if not post.told or post.told.sender not in (USER, AICODE) else Verbatim(0)
     return [
         _head(post, speech, cast, live, width),
@@ -108,6 +108,11 @@ def _gist(work: list[Speech | ToolCall | Notice]) -> str:
         names = [f"{tool} ×{count}" if count > 1 else tool for tool, count in tools.most_common()]
         return f"{counted(tools.total(), 'tool call')}: {listed(names)}"
     return next(it.prose if isinstance(it, Speech) else it.text for it in work if not isinstance(it, ToolCall))
+
+
+def _failure(step: Step, state: State) -> Paragraph:
+    tone, text = step_line(step, state)
+    return paragraph(Line(tone, text.removeprefix(f"{step_label(step)}: ")))
 
 
 def _files(post: Post) -> list[Paragraph]:

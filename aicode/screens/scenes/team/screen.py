@@ -39,7 +39,7 @@ class TeamScreen(SceneScreen):
         self.board = Page(id="board", classes="panel")
         self.board.border_title = "4 Board"
         self._draft = desk.messages.get(state.id, "")
-        self.box = MessageBox(self._draft, placeholder="Write to the lead, or begin with @ and a role")
+        self.box = MessageBox(self._draft)
         self._message = Vertical(self.box, id="message", classes="panel")
         self._borders: object = None
         self._team: tuple[Cast, Posts] | None = None
@@ -103,7 +103,9 @@ class TeamScreen(SceneScreen):
             return [Paragraph(visible(state.question.text), "bold", mark("doubt"))]
         if state.status in LIVE:
             return []
-        return [paragraph(headline(state), "bold"), *results.evidence(self.run)]
+        keys = f"From the chat, {key_of('review')} reviews the change and {key_of('apply')} applies it."
+        advice = [] if obstacles.apply(self.run) else [Paragraph(), Paragraph(f"{keys} Or write to go on.", "$muted")]
+        return [paragraph(headline(state), "bold"), *results.evidence(self.run), *advice]
 
     def _label_box(self) -> None:
         if not self._team:
@@ -119,6 +121,7 @@ class TeamScreen(SceneScreen):
             note = [(f"There is no role @{self.box.mention}", "$doubt")]
         if (title, note) != self._borders:
             self._borders = title, note
+            self.box.placeholder = "Your answer" if posts.asker else "Write to the lead, or begin with @ and a role"
             self._message.border_title, self._message.border_subtitle = content(title), content(note)
 
     def on_text_area_changed(self) -> None:
