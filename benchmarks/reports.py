@@ -52,8 +52,8 @@ async def _measure(project) -> list[Figure]:
             first, changed, same = [await _seconds(*it) for it in ((scrape, 1), (scrape_after_a_run,), (scrape, 20))]
     return [
         Figure("report, no runs", empty, "s"),
-        Figure(f"report, {RUNS:,} runs", full, "s", beside=floor, at_most=1.5),
-        Figure("/metrics, the first time", first, "s", beside=floor, at_most=1),
+        Figure(f"report, {RUNS:,} runs", full, "s", beside=floor, at_most=2.5 * floor[1]),
+        Figure("/metrics, the first time", first, "s", beside=floor, at_most=2.5 * floor[1]),
         Figure("/metrics, after another run", changed * 1000, "ms", at_most=250),
         Figure("/metrics, with no change", same * 1000, "ms", at_most=25),
         Figure("an audit entry with its log line", entry * 1000, "ms", at_most=1),
