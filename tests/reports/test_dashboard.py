@@ -1,6 +1,5 @@
 """The dashboard, by its keys and what is on screen."""
 
-from aicode.screens.dashboard.screen import DashboardScreen
 from tests.app.driving import using
 
 HOSTILE = "[b]x\x1b[31m中" + "y" * 60
@@ -8,7 +7,7 @@ HOSTILE = "[b]x\x1b[31m中" + "y" * 60
 
 async def test_a_small_screen_shows_one_panel_at_a_time_and_keeps_up(quick, recorder):
     async with using(quick, (80, 24)) as user:
-        user.app.push_screen(DashboardScreen(user.app.desk))
+        await user.press("f8")
         await user.sees("0 runs", "No runs here yet")
         await recorder.run("verified", ("codex", "implement", 30, None))
         await recorder.run("failed", (HOSTILE, "implement", 5, "limit"))
@@ -27,7 +26,7 @@ async def test_a_small_screen_shows_one_panel_at_a_time_and_keeps_up(quick, reco
 async def test_a_large_screen_shows_all_and_can_shrink_to_nothing(quick, recorder):
     await recorder.many(10)
     async with using(quick, (200, 60)) as user:
-        user.app.push_screen(DashboardScreen(user.app.desk))
+        await user.press("f8")
         await user.sees("Runs by day", "Median time of a step", "Of the last", "ACTION")
         await user.press("2", "+")
         await user.no_longer_sees("Runs by day")
