@@ -1,12 +1,22 @@
-"""The first run and the demo, timed in a terminal."""
+"""The first run and the demo, timed in a terminal. `python -m benchmarks.welcome` makes their pictures."""
 
+import asyncio
+import os
 import sys
 import time
+from pathlib import Path
 from statistics import median
 
+from aicode.app.application import Aicode
+from aicode.app.demo.application import Demo
+from aicode.app.demo.sandbox import sandbox
+from aicode.engines.workspace.checkout import Checkout
 from benchmarks.app import _BARE, _PROMPT
 from benchmarks.common import Figure, scratch_project
 from benchmarks.first_frame import Program
+from benchmarks.screenshots import IMAGES, save
+from tests.app.driving import User
+from tests.app.test_welcome import CLIS, install
 from tests.support.project import AICODE
 
 _TIMES = 9
@@ -32,3 +42,24 @@ def measure() -> list[Figure]:
         Figure("Until it lists the agents and checks", surveyed, "ms"),
         Figure("The whole demo, in a pipe", demo, "s"),
     ]
+
+
+async def _photograph(app: Aicode, name: str, keys: str, last_words: str) -> None:
+    async with app.run_test(size=(116, 26)) as pilot:
+        user = User(pilot)
+        await user.sees("Watch")
+        await user.type(keys)
+        await user.sees(last_words)
+        await user.settle()
+        save(user, IMAGES / name)
+
+
+if __name__ == "__main__":
+    with scratch_project() as scene:
+        scene.configure().unlink()
+        scene.commit({"test_a.py": "def test_a(): pass\n", ".aicode/config.yaml": "workspace: {setup: make data}\n"})
+        install(Path.home(), *CLIS)
+        os.chdir(scene.root)
+        asyncio.run(_photograph(Aicode(Checkout.around(scene.root), welcome=True), "welcome.png", "", "logged in"))
+        with sandbox(pace=0) as sample:
+            asyncio.run(_photograph(Demo(sample), "demo.png", "j\n", "and loses"))

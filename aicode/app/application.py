@@ -13,7 +13,6 @@ from aicode.config.keys import chosen_keys
 from aicode.config.paths import config_in, user_config_folder
 from aicode.engines.workspace.checkout import Checkout
 from aicode.screens.desk import Desk
-from aicode.screens.workflow.screen import WorkflowScreen
 from aicode.themes.choice import chosen_theme
 from aicode.themes.palettes import THEMES
 from aicode.widgets.actions import remap
@@ -56,13 +55,18 @@ class Aicode(Base, inherit_bindings=False):
         self.desk, self._welcome = Desk(checkout, config_files), welcome
 
     def get_default_screen(self) -> Screen[None]:
+        """Each is loaded only if it is shown, so that neither slows the other's first frame."""
+        if not self._welcome:
+            return self._workflow_screen()
+        from aicode.screens.welcome.screen import WelcomeScreen
+
+        self.add_mode("work", self._workflow_screen)
+        return WelcomeScreen(self.desk, on_done=lambda: self.switch_mode("work"))
+
+    def _workflow_screen(self) -> Screen[None]:
+        from aicode.screens.workflow.screen import WorkflowScreen
+
         return WorkflowScreen(self.desk)
-
-    def on_mount(self) -> None:
-        if self._welcome:
-            from aicode.screens.welcome.screen import WelcomeScreen
-
-            self.push_screen(WelcomeScreen(self.desk))
 
     async def on_unmount(self) -> None:
         await self.desk.close()

@@ -142,11 +142,14 @@ async def test_it_is_needed_only_by_a_user_with_no_agents_set_up_in_a_project_th
     assert not needed(new)
 
 
-def test_nothing_heavy_is_imported_for_its_first_frame():
-    code = "import sys, aicode.engines.control.first_run, aicode.screens.welcome.screen; print(*sys.modules)"
+@pytest.mark.parametrize("screen", ["welcome", "workflow"])
+def test_nothing_heavy_is_imported_for_either_first_frame(screen):
+    code = f"import sys, aicode.engines.control.first_run, aicode.screens.{screen}.screen; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "textual" in modules
     assert not HEAVY & {module.partition(".")[0] for module in modules}
+    later = ("aicode.context.code", "aicode.screens.explorer", "aicode.screens.studio")
+    assert not [module for module in modules if module.startswith(later)]
 
 
 async def test_outside_a_repository_it_offers_known_ones_the_demo_and_git_init_but_not_at_home(quick, home):

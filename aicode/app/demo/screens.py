@@ -97,7 +97,6 @@ class RunsScreen(WorkflowScreen):
         if self.wanted and self.runs.select(self.wanted):
             self.wanted, self.details.pinned = "", False
             self.go_to(self.runs)
-            self.composer.preview()
         return eager
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
 from textual import work
@@ -36,8 +36,9 @@ class WelcomeScreen(View):
     AUTO_FOCUS = "#choices"
     DEFAULT_CLASSES = "card"
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, desk: Desk, on_done: Callable[[], object]) -> None:
         super().__init__(desk)
+        self._on_done = on_done
         self._facts = Facts(f"Welcome to aicode, in {desk.checkout.root.name}")
         self._facts.show(words.opening())
         self._choices = Listing(self._describe, lambda option: option.value, id="choices")
@@ -109,6 +110,14 @@ class WelcomeScreen(View):
         detail = "First shows the rest of the above" if option is _TRUST and self._facts.rows_below else option.detail
         return [(f" {option.label:<20}", "bold"), (detail, "$muted")], []
 
+    async def action_perform(self, name: str, key_position: int = 0) -> None:
+        """The task may be typed right behind Enter, and must wait for the trust to be stored and the box to show."""
+        await super().action_perform(name, key_position)
+        if choosing := self.desk.errands.get("enter"):
+            await choosing
+            if isinstance(top := self.app.screen, View):
+                await top.ready.wait()
+
     @offer("enter", unless=lambda screen: "" if screen._choices.current else "Still looking. Try again in a moment.")
     async def choose(self) -> None:
         choice = self._choices.current
@@ -118,8 +127,8 @@ class WelcomeScreen(View):
             from aicode.engines.control.planning import grant
 
             consent = self._found.consent
-            self.skip()  # at once, as the task's first letters may be right behind
             await grant(await self.desk.journal(), self.desk.checkout, consent)
+            self.skip()
         elif choice is _DEMO:
             self.app.exit(DEMO)
         elif choice is _AGAIN:
@@ -130,7 +139,7 @@ class WelcomeScreen(View):
 
     @offer("back")
     def skip(self) -> None:
-        self.app.pop_screen()
+        self._on_done()
 
 
 def _survey(desk: Desk) -> Survey:
