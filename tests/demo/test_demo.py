@@ -110,8 +110,8 @@ def test_the_scripts_approve_only_what_they_know_and_own_up_to_a_message(sample)
     assert "I am a script" in json.loads(say("follow-up", task))["answer"]
     Path("prices.py").write_text("edited by hand")
     assert "findings" not in say("review", task)
-    turn = say("turn", PARTS[2].task, more="The user has added to the task", AICODE_ROLE="devops_engineer")
-    assert "cannot act on your message" in json.loads(turn.splitlines()[-1])["message"]
+    turns = [say("turn", PARTS[2].task, more="<message>hi</message>", AICODE_ROLE="devops_engineer") for _ in "ab"]
+    assert ["cannot act on your message" in turn.splitlines()[-1] for turn in turns] == [True, False]
 
 
 def test_the_users_keys_hold_in_the_demo_and_their_surroundings_come_back(quick):

@@ -37,10 +37,10 @@ def decline(step: str) -> None:
 
 def act(move: dict[str, Any], pace: float, *, interrupted: bool) -> None:
     reply = move["reply"]
-    if interrupted:
-        _say(_UNHEARD, pace)
-        reply = reply and reply | {key: f"{_UNHEARD} {reply[key]}" for key in {"message", "final_response"} & {*reply}}
-    _say(move["says"], pace)
+    says, spoken = move["says"], {"message", "final_response"} & {*(reply or ())}
+    if interrupted and spoken:
+        reply = reply | {key: f"{_UNHEARD} {reply[key]}" for key in spoken}
+    _say(f"{_UNHEARD} {says}" if interrupted and not spoken else says, pace)
     for file, text in move["writes"].items():
         Path(file).write_text(text)
     if move["writes"]:
@@ -48,6 +48,15 @@ def act(move: dict[str, Any], pace: float, *, interrupted: bool) -> None:
     time.sleep(_SECONDS_TO_READ * pace)
     if reply:
         _say(json.dumps(reply), 0)
+
+
+def _has_news(prompt: str, folder: Path) -> bool:
+    """Every later prompt repeats the user's messages, and one apology for each is enough."""
+    count = prompt.count("<message>")
+    answered = folder / f"answered-{os.environ.get('AICODE_RUN')}-{count}"
+    is_new = bool(count) and not answered.exists()
+    answered.touch()
+    return is_new
 
 
 def _say(text: str, pace: float) -> None:
@@ -64,7 +73,7 @@ def _text_of(file: Path) -> str:
 def main(script_file: str, name: str) -> None:
     script, prompt = json.loads(Path(script_file).read_bytes()), sys.stdin.buffer.read().decode(errors="replace")
     if move := find_move(script, name, prompt):
-        act(move, script["pace"], interrupted="The user has added to the task" in prompt)
+        act(move, script["pace"], interrupted=_has_news(prompt, Path(script_file).parent))
     else:
         decline(os.environ.get("AICODE_STEP", ""))
 

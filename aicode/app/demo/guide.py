@@ -9,6 +9,7 @@ from aicode.engines.control.board import Dossier
 from aicode.engines.runs.state import LIVE
 from aicode.screens.view import View
 from aicode.widgets.ink import Span, content
+from aicode.widgets.text_box import TextBox
 
 _ELSEWHERE = "This is a sample repository, so try anything."
 _OWN_TASK = "The scripts know only the demo's own tasks. Any other needs a real agent."
@@ -41,6 +42,8 @@ class Guide(Static):
         wanted = {} if is_live else {"review": "see the diff", "apply": "apply it to the sample"}
         onward = "other parts" if is_live else "next part"
         wanted["back"] = onward if len(self.app.screen_stack) == 2 else "go back"
+        if isinstance(self._view.focused, TextBox):
+            wanted = {"back": "leave the box"}
         offers = self._view.offers()
         usable = (name for name in wanted if name in offers and not offers[name].why_not())
         keys = {key: wanted[name] for name in usable if (key := self._view.key_for(name))}
