@@ -1,6 +1,6 @@
 """The dependency graph: all of it as a list with rails, and the part around the selected task as a drawing."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from textual import events
 from textual.strip import Strip
@@ -23,6 +23,7 @@ class Graph(CursorView):
         self.nodes: list[Node] = []
         self._needs: dict[str, list[str]] = {}
         self._rails = Rails({})
+        self._drawn: dict[int, tuple[object, Strip]] = {}
         self.following = True
         """The user has not chosen a task."""
 
@@ -57,8 +58,15 @@ class Graph(CursorView):
 
     def put_cursor(self, row: int) -> None:
         if (row := max(0, min(row, self.row_count - 1)) // 2 * 2) != self.cursor:
+            in_view = range(self.scroll_offset.y, min(self.scroll_offset.y + self.size.height, self.row_count))
+            changed = {*self._relit(in_view, row), self.cursor + 1, row + 1}
             super().put_cursor(row)
-            self.refresh()  # other rails light up
+            for each in changed:
+                self.refresh_line(each)
+
+    def _relit(self, rows: range, cursor: int) -> Iterator[int]:
+        draw, room, blank = self._rails.draw, self.width // _SHARE, ("", "")
+        return (row for row in rows if draw(row, blank, self.cursor // 2, room) != draw(row, blank, cursor // 2, room))
 
     def move(self, rows: int) -> None:
         self.following = False
@@ -83,20 +91,27 @@ class Graph(CursorView):
 
     def draw(self, row: int) -> Strip:
         node, top, width = self.nodes[row // 2], row // 2 * 2, self.width
-        tone, status = node.status
-        glyph = node.glyph, TONES[tone]
+        glyph = node.glyph, TONES[node.status.tone]
         left = [self.pointer(top), *self._rails.draw(row, glyph, self.cursor // 2, width // _SHARE), (" ", "")]
-        if row == top:
-            left += [(node.label, "bold" if node.name else "bold italic")]
-            right: list[Span] = [(f" {'' if status == 'waiting' and node.name else status}", TONES[tone])]
-            room = width - width_of([*left, *right])
-            abouts = (f"  {' · '.join(node.about[:count])}" for count in (2, 1))
-            left.append((next((about for about in abouts if width_of([(about, "")]) <= room), ""), "$muted"))
-        else:
-            left.append((node.text, "$muted"))
-            right = [(f" {node.cost}", "$muted")] if node.cost and width > 44 else []
-        right = fit(right, min(width_of(right), width // 2))
-        return self.paint([*fit(left, width - width_of(right)), *right], self.behind(top))
+        key = left, node, width, self.behind(top), self.app.theme
+        if row not in self._drawn or self._drawn[row][0] != key:  # scrolling asks for every row again
+            self._drawn[row] = key, self.paint(_row(node, list(left), width, is_first=row == top), self.behind(top))
+        return self._drawn[row][1]
+
+
+def _row(node: Node, left: list[Span], width: int, *, is_first: bool) -> list[Span]:
+    tone, status = node.status
+    if is_first:
+        left += [(node.label, "bold" if node.name else "bold italic")]
+        right: list[Span] = [(f" {'' if status == 'waiting' and node.name else status}", TONES[tone])]
+        room = width - width_of([*left, *right])
+        abouts = (f"  {' · '.join(node.about[:count])}" for count in (2, 1))
+        left.append((next((about for about in abouts if width_of([(about, "")]) <= room), ""), "$muted"))
+    else:
+        left.append((node.text, "$muted"))
+        right = [(f" {node.cost}", "$muted")] if node.cost and width > 44 else []
+    right = fit(right, min(width_of(right), width // 2))
+    return [*fit(left, width - width_of(right)), *right]
 
 
 class Neighbours(LineView, can_focus=False):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from aicode.engines.control.board import Dossier
 from aicode.engines.reports.lines import MARKS, STATUS_TONES, Line
 from aicode.engines.runs.tasks import Task
-from aicode.screens.scenes.words import by_lane, clock, cost_of, doing
+from aicode.screens.scenes.words import at_step, by_lane, cost_of, doing
 from aicode.text import counted, one_line
 from aicode.widgets.ink import TONES, Span, mark, width_of
 
@@ -49,7 +49,7 @@ def at_work(tasks: Sequence[Task], run: Dossier) -> list[Node]:
     status, text = Line(STATUS_TONES[state.status], state.status), state.reason or state.title
     if state.status == "running":
         live = [step for step in steps.get(RESULT, []) if step.status == "running"]
-        status = Line("busy", f"{live[-1].name.partition(' (')[0]} {clock(live[-1])}") if live else Line("info", "")
+        status = at_step(live[-1], state) if live else Line("info", "")
     leaves = [node.name for node in nodes if node.name not in needed]
     return [*nodes, Node(RESULT, text, leaves, status, cost=cost_of(run.steps))]
 

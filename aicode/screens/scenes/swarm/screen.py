@@ -7,6 +7,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 
+from aicode.engines.control.board import Dossier
 from aicode.engines.reports.lines import Line
 from aicode.engines.reports.scenes import lane_line
 from aicode.engines.runs.journal import Journal
@@ -39,6 +40,7 @@ class SwarmScreen(LanesScreen):
         self.pane, self.second = Pane(), Pane()
         self._progress = Note(id="progress")
         self._editing: Editing | None = None
+        self._listed: Dossier | None = None
         self.graph.border_title, self.form.display, self.second.display = "1 Tasks", False, False
 
     def compose(self) -> ComposeResult:
@@ -89,7 +91,9 @@ class SwarmScreen(LanesScreen):
     async def show(self, journal: Journal) -> None:
         self._take_up_plan()
         draft = self._editing.draft if self._editing else None
-        self.graph.show(planned(draft.tasks, draft.mistakes) if draft else at_work(self.tasks, self.run))
+        if draft or self.run is not self._listed:
+            self.graph.show(planned(draft.tasks, draft.mistakes) if draft else at_work(self.tasks, self.run))
+            self._listed = None if draft else self.run
         if self.graph.following and not draft and self.panel is self.graph and self.pane.transcript.following:
             self._follow()
         node = self.graph.current

@@ -14,7 +14,7 @@ from aicode.engines.runs.state import State
 from aicode.screens.scenes.team.cast import Cast
 from aicode.screens.scenes.team.drawing import is_live, rows_of, wrapped
 from aicode.screens.scenes.team.posts import Post
-from aicode.screens.scenes.words import clock
+from aicode.screens.workflow.progress import clock
 from aicode.widgets.ink import Paragraph, Span
 from aicode.widgets.offers import offer
 from aicode.widgets.reading import Searchable
@@ -63,7 +63,7 @@ class Chat(Searchable):
         self._scroll(self.row_count if self.following else self._starts[top] + within)
 
     def _block(self, post: Post, cast: Cast, state: State) -> list[list[Span]]:
-        key = post.revision, post.is_open, self.width, post.step and is_live(post, state) and clock(post.step)
+        key = post.revision, post.is_open, self.width, post.step and is_live(post, state) and clock([post.step], state)
         if post not in self._laid_out or self._laid_out[post][0] != key:
             self._laid_out[post] = key, [*rows_of(post, cast, state, self._text_width), []]
         return self._laid_out[post][1]

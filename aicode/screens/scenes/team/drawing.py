@@ -10,8 +10,9 @@ from aicode.engines.runs.state import LIVE, State, Step
 from aicode.engines.strategies.chat import AICODE, USER, role_called
 from aicode.screens.scenes.team.cast import Cast
 from aicode.screens.scenes.team.posts import Post
-from aicode.screens.scenes.words import clock, cost_of
-from aicode.text import counted, duration, listed, one_line
+from aicode.screens.scenes.words import cost_of
+from aicode.screens.workflow.progress import clock
+from aicode.text import counted, listed, one_line
 from aicode.widgets.ink import Paragraph, Span, accented, cut, flat, mark, paragraph, width_of
 from aicode.widgets.markdown import Markdown, Verbatim
 from aicode.widgets.passage import Passage, passages
@@ -39,7 +40,7 @@ def rows_of(post: Post, cast: Cast, state: State, width: int) -> list[list[Span]
     failure = [_failure(step, state)] if step and not live and step.status != "done" else []
     markdown = Markdown(0) if not post.told or post.told.sender not in (USER, AICODE) else Verbatim(0)
     return [
-        _head(post, speech, cast, live, width),
+        _head(post, speech, cast, state, width),
         *wrapped(_work(post, work, live, width), width),
         *_rows(markdown.feed(message) + markdown.unsettled(), width),
         *wrapped(_files(post) + failure, width),
@@ -68,16 +69,15 @@ def _rows(lines: Iterable[Passage], width: int) -> Iterator[list[Span]]:
             yield [line.hanging if part else line.mark, *cut(spans, *stretch)]
 
 
-def _head(post: Post, speech: Speech, cast: Cast, live: bool, width: int) -> list[Span]:
+def _head(post: Post, speech: Speech, cast: Cast, state: State, width: int) -> list[Span]:
     step, told = post.step, post.told
     sender = told.sender if told else (step.role or step.name) if step else ""
     to_user = speech.receiver.strip().lower() == USER or (speech.finishes and sender == cast.team.lead)
     receiver = told.receiver if told else USER if to_user else role_called(speech.receiver, cast.team.roles)
-    head = [mark("busy")] if live else []
+    head = [mark("busy")] if is_live(post, state) else []
     head += [cast.span(sender), *([(" → ", "$muted"), cast.span(receiver)] if receiver else [])]
     if step:
-        time = clock(step) if live else duration(step.ended - step.started) if step.ended else ""
-        facts = [fact for fact in (step.agent, time, cost_of([step])) if fact]
+        facts = [fact for fact in (step.agent, clock([step], state), cost_of([step])) if fact]
         while facts and width_of([*head, (f"  {' · '.join(facts)}", "")]) > width:
             facts.pop()
         head.append((f"  {' · '.join(facts)}", "$muted"))

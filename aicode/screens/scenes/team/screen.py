@@ -78,7 +78,8 @@ class TeamScreen(SceneScreen):
     async def show(self, journal: Journal) -> None:
         run = self.run
         if not self._team:
-            team = (await journal.plan(run.state.id)).options(Team)
+            assert run.plan
+            team = run.plan.options(Team)
             self._team = cast, _ = Cast(team), Posts(team, run.task)
             self.box.names = [cast.name(role) for role in team.roles]
         cast, posts = self._team
