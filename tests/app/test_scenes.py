@@ -2,6 +2,7 @@
 
 import json
 
+from aicode.engines.agents.interface import Text, ToolCall, ToolResult
 from tests.app.acts import JOINED, QUOTED, cast, finish, start_race, start_swarm, task, to, watch
 from tests.app.driving import using
 
@@ -48,6 +49,34 @@ async def test_a_team_is_paused_addressed_answered_followed_up_and_applied(repo)
         await user.press("escape", "a")
         await user.is_told("Applied export.py")
     assert repo.read("export.py") == QUOTED
+
+
+async def test_the_chat_unfolds_tool_calls_and_stays_with_a_reader_who_has_gone_back(repo):
+    cast(repo)
+    long = "\n".join(f"Point {number}." for number in range(40))
+    repo.script(project_manager=to("dev", long), software_developer={"say": "Starting.", "gate": "never"})
+    run = repo.json("team", "Add CSV export", "--yes", "--detach", code=0)["id"]
+    async with using(repo, (80, 24)) as user:
+        await watch(user, run)
+        await user.sees("Starting.")
+        journal, step = await user.app.desk.journal(), user.app.screen.step.id
+        calls = ToolCall("1", "Read", "one.py"), ToolResult("1", False, ""), ToolCall("2", "Read", "two.py")
+        await journal.append(run, [(step, event) for event in calls])
+        await user.sees("▸ 2 tool calls: Read ×2", "→ Read two.py")
+        assert "one.py" not in user.screen
+        await user.press("escape", "enter")
+        await user.sees("✗ Read one.py")
+
+        await user.type("gj" + "j" * 5)
+        await user.sees("▌ Point 19.")
+        before = user.screen.count("Point")
+        await journal.append(run, [(step, Text("More.\n" * 30 + "The end."))])
+        await user.until(lambda: user.app.screen.chat.row_count > 70)
+        assert "▌ Point 19." in user.screen and user.screen.count("Point") == before
+        await user.type("/point 39\n")
+        await user.sees("Point 39.", "1 of 1")
+        await user.press("G")
+        await user.sees("The end.")
 
 
 async def test_a_message_that_cannot_be_sent_stays_in_the_box_and_outlasts_the_screen(repo):
@@ -156,3 +185,22 @@ async def test_the_planner_can_be_asked_for_another_plan(repo):
         await user.press("x")
         await user.sees(f"{run} cancelled")
         await user.no_longer_sees("2 Edit")
+
+
+async def test_picking_after_a_follow_up_asks_first_and_a_lane_that_failed_cannot_be_picked(repo):
+    cast(repo)
+    writes = {f"{lane}:implement": {"write": {"export.py": code}} for lane, code in (("a", JOINED), ("b", QUOTED))}
+    repo.script(**writes, **{"c:implement": {"exit": 1}, "follow-up": {"write": {"later.txt": "x"}}})
+    run = repo.json("race", "Add CSV export", "--yes", "--agents", "claude,codex,gemini", code=0)["id"]
+    async with using(repo, (200, 40)) as user:
+        await watch(user, run)
+        await user.sees("a claude ★ picked", "✗ failed", "It changed no file.")
+        await user.type("sone more thing\n")
+        await user.sees("later.txt", f"{run} verified")
+        await user.type("hu")
+        await user.is_told("This candidate changed nothing.")
+        await user.type("hu")
+        await user.sees("What was done to a after the race")
+        await user.press("enter")
+        await user.sees("b codex ★ picked", f"{run} verified")
+    assert repo.show()["changed_files"] == ["export.py"]
