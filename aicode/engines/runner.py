@@ -19,6 +19,7 @@ from aicode.engines.processes.waiting import in_thread, to_the_end
 from aicode.engines.runs import inbox, learning, opening
 from aicode.engines.runs.journal import Journal, open_journal
 from aicode.engines.runs.judge import Judge
+from aicode.engines.runs.locks import RunLock
 from aicode.engines.runs.plan import Plan
 from aicode.engines.runs.room import lack_of_room
 from aicode.engines.runs.run import Halt, Run
@@ -30,7 +31,7 @@ _DATABASE_PATIENCE = 300
 _NEARLY_ALWAYS_NEEDED = ("aicode.engines.strategies.workflow", "aicode.context.briefing.briefing")
 
 
-async def serve(run_id: str) -> None:
+async def serve(run_id: str, lock: RunLock) -> None:
     async with open_journal(_DATABASE_PATIENCE) as journal, AsyncExitStack() as held:
         run = await _load(journal, run_id)
         held.enter_context(run.with_ports())
@@ -55,6 +56,10 @@ async def serve(run_id: str) -> None:
             await _stopped(run, error)
         preparing.cancel()
         writing.cancel()
+        run.shared.hooks.fire("run_end")
+        if run.shared.hooks.are_busy:
+            lock.release()  # a hook may act on the run, and nobody should wait for one
+            await run.shared.hooks.finish()
 
 
 async def _load(journal: Journal, run_id: str) -> Run:
@@ -159,9 +164,7 @@ async def _finish(run: Run, status: Status, reason: str) -> None:
     state.paused = False
     await run.log.flush()
     await to_the_end(run.journal.save(state))
-    run.shared.hooks.fire("run_end")
     await learning.learn(run)
-    await run.shared.hooks.finish()
 
 
 def main() -> None:
@@ -175,7 +178,7 @@ def main() -> None:
     with suppress(OSError):
         os.dup2(os.open(run_folder(run_id) / LOG_FILE, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), 2)
     try:
-        asyncio.run(serve(run_id))
+        asyncio.run(serve(run_id, RunLock(locks[0])))
     except AicodeError as error:
         raise SystemExit(str(error)) from None
     background.stop()

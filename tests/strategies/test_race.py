@@ -6,14 +6,11 @@ from pathlib import Path
 import pytest
 
 from tests.support.project import BREAKS_DOUBLE, FIX, FIXED, findings
+from tests.support.strategies import race
 
 ONLY_THE_OLD_TEST = FIXED.replace("a + b", "5")
 NEW_TEST = "import calc\n\n\ndef test_negative():\n    assert calc.add(-1, -1) == -2\n"
 WORDY = FIXED + "\n\ndef unused():\n    return 1\n"
-
-
-def race(project, agents="writer,writer", *args, **options):
-    return project.json("race", "fix add", "--yes", "--agents", agents, "--reviewer", "reviewer", *args, **options)
 
 
 def order(run):

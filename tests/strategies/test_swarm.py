@@ -8,27 +8,7 @@ import pytest
 from aicode.engines.control.plan_files import parse_plan
 from aicode.errors import UsageError
 from tests.support.project import findings
-
-
-def task(name, *needs, perspective="implementer"):
-    return {"id": name, "task": f"do {name}", "needs": list(needs), "perspective": perspective}
-
-
-def plan(*tasks):
-    return {"say": json.dumps({"tasks": list(tasks)})}
-
-
-WRITES = {"sh": "echo done > $AICODE_LANE.txt"}
-
-
-def swarm(project, *args, **options):
-    return project.json(
-        "swarm", "a large goal", "--yes", "--agents", "writer", "--reviewer", "reviewer", *args, **options
-    )
-
-
-def states(run):
-    return {lane["name"]: lane["status"] for lane in run["lanes"]}
+from tests.support.strategies import WRITES, plan, states, swarm, task
 
 
 def after(project, lane):
@@ -89,7 +69,8 @@ def test_a_failed_task_blocks_only_its_dependents_and_is_retried_alone(quick, tm
     file = tmp_path / "plan.json"
     tasks = [task("bad"), task("next", "bad"), task("good"), task("judge", "next", "good", perspective="reviewer")]
     file.write_text(json.dumps({"tasks": tasks}, indent="\t"))
-    script = {"bad:implement": [{"write": {"broken": ""}}, WRITES], "review": [findings("BLOCK"), findings("NIT")]}
+    script = {"bad:implement": {"write": {"broken": "", "bad.txt": ""}}, "review": [findings("BLOCK"), findings("NIT")]}
+    script["repair"] = [{"say": "I cannot."}, {"sh": "rm broken"}]
     quick.script(implement=WRITES, refine={"write": {"mended.txt": ""}}, **script)
 
     run = swarm(quick, "--plan", str(file), code=3)
@@ -99,7 +80,7 @@ def test_a_failed_task_blocks_only_its_dependents_and_is_retried_alone(quick, tm
 
     run = quick.json("resume", "last", code=0)
     assert run["changed_files"] == ["bad.txt", "good.txt", "mended.txt", "next.txt"]
-    assert sorted(call["lane"] for call in quick.calls("implement")) == ["bad", "bad", "good", "next"]
+    assert sorted(call["lane"] for call in quick.calls("implement")) == ["bad", "good", "next"]
     assert [finding["severity"] for finding in run["evidence"]["review"]["findings"]] == ["NIT"]
 
 

@@ -1,4 +1,3 @@
-import json
 import os
 import signal
 
@@ -7,18 +6,7 @@ import pytest
 from aicode.engines.runs.options import Role, Team
 from aicode.engines.strategies.chat import Chat
 from tests.support.project import FIX
-
-
-def to(role, message="Over to you.", **more):
-    return {"say": json.dumps({"action": "message", "to_role": role, "message": message} | more)}
-
-
-def finish(words="All done."):
-    return {"say": json.dumps({"action": "finalize", "final_response": words})}
-
-
-def team(project, *args, **options):
-    return project.json("team", "fix add", "--yes", *args, **options)
+from tests.support.strategies import finish, team, to
 
 
 def speakers(project):

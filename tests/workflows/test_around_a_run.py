@@ -2,7 +2,7 @@
 
 import json
 
-from tests.support.project import FIX, FIXED
+from tests.support.project import FIX, FIXED, wait_until
 
 TOKEN = "ghp_" + "Zx9Qw3Er7Ty1Ui5Op2As6Df4Gh8Jk0LmNb3V"
 
@@ -54,6 +54,7 @@ def test_hooks_get_each_event_in_order_and_a_bad_one_costs_only_a_notice(quick, 
     quick.start("-w", "quick")
     quick.wait_for("waiting")
     quick.aicode("say", "last", "Because.")
+    wait_until(lambda: not quick.processes())
 
     events = [json.loads(line) for line in (tmp_path / "events").read_text().splitlines()]
     assert [event["event"] for event in events] == [
@@ -66,4 +67,3 @@ def test_hooks_get_each_event_in_order_and_a_bad_one_costs_only_a_notice(quick, 
     assert (events[2]["question"], events[-1]["status"], events[1]["step"]["agent"]) == ("Why?", "verified", "writer")
     transcript = quick.aicode("show", "last", "--transcript").stdout
     assert "`sleep 600` failed: it was stopped after 1.0s" in transcript and "failed: exit 7. no" in transcript
-    assert not quick.processes()

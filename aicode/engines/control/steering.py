@@ -160,6 +160,9 @@ async def pick(journal: Journal, checkout: Checkout | None, run_id: str, name: s
         if not (own := [step for step in steps if step.lane == lane and step.after != step.before]):
             raise UsageError(f"Candidate {lane} changed nothing.")
         step = replace(own[-1], after=state.lanes[lane].head)
+        if any(other.taken and other.head != state.head for other in state.lanes.values()):
+            back = max(number for number, it in enumerate(steps, 1) if it.after == state.head or number == 1)
+            state.note(f"What was added to the last pick is left out. To go back to it: aicode rewind {run_id} {back}")
         await _go_to(held, steps, step, f"You picked {lane} ({state.lanes[lane].agent}).")
 
 

@@ -59,8 +59,8 @@ async def _way_in(held: Hold, *, shell: bool) -> Visit:
         raise UsageError(f"Run {state.id} has no workspace now. `aicode {command}` makes one.")
     plan, steps = await held.journal.plan(state.id), await held.journal.steps(state.id)
     # While lanes work, the way in is to the one whose agent was last at it.
-    working = [step.lane for step in steps if step.lane and step.edits and step.status == "interrupted"]
-    lane = working[-1] if working and not state.turn.finished and workspace.lane(working[-1]).exists else ""
+    working = [step.lane for step in steps if step.lane and step.edits and workspace.lane(step.lane).exists]
+    lane = working[-1] if working and not state.turn.finished else ""
     workspace, steps = workspace.lane(lane) if lane else workspace, [step for step in steps if step.lane == lane]
     cwd, env = workspace.ready_for_agent(plan.folder), workspace.environment(plan.folder)
     for step in [] if shell else sorted(steps, key=lambda step: (step.edits, step.id), reverse=True):

@@ -34,9 +34,8 @@ class Reading(Struct, frozen=True):
 async def check_on(run: Run, check: Check, commit: str, focus: Focus | None = None, why: str = "") -> Reading:
     """`why` labels the step. A "retry" is the one way to run a check again on the same tree."""
     focus = focus if runners.selects(check) else None
-    where = f"{run.state.workspaces}/{_installs(run)}"
-    if run.lane and not _is_as_made(run):  # its result holds for no other workspace
-        where = run.own_key(where)
+    where = f"{run.place.workspaces}/{_installs(run)}"
+    where = run.own_key(where) if run.lane else where  # a lane's result never answers for the run's own workspace
     key = f"check/{_digest(run, check, commit, focus)}/{where}/{why == 'retry'}"
     if (earlier := run.recorded(key)) and earlier.status == "failed" and earlier.turn != run.state.turn.number:
         key += f"/{run.state.turn.number}"  # it proved nothing, and the cause may be gone

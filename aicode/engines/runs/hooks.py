@@ -8,7 +8,7 @@ from typing import Literal
 
 from aicode import git
 from aicode.engines.agents.interface import Command, Notice
-from aicode.engines.processes import child
+from aicode.engines.processes import child, tree
 from aicode.engines.runs.log import Log
 from aicode.engines.runs.plan import Plan
 from aicode.engines.runs.state import State, Step
@@ -30,9 +30,12 @@ class Hooks:
             event = json.dumps(self._secrets.hide(self._event(point, step)))
             self._calls.append(asyncio.create_task(self._call(point, command, event)))
 
+    @property
+    def are_busy(self) -> bool:
+        return not all(call.done() for call in self._calls)
+
     async def finish(self) -> None:
-        calls, self._calls = self._calls, []
-        await asyncio.gather(*calls)
+        await asyncio.gather(*self._calls)
         await self._log.flush()
 
     def _event(self, point: Point, step: Step | None) -> dict[str, object]:
@@ -66,7 +69,7 @@ class Hooks:
     async def _execute(self, command: str, event: str) -> str:
         with tempfile.NamedTemporaryFile("w") as stdin:
             print(event, file=stdin, flush=True)
-            env, output = git.environment() | {"AICODE_RUN": self._state.id}, ""
+            env, output = git.environment() | {"AICODE_RUN": self._state.id, tree.MARK: ""}, ""  # it outlives the run
             starting = child.start(
                 ["/bin/sh", "-c", command], cwd=Path(self._state.root), env=env, stdin=Path(stdin.name)
             )

@@ -53,12 +53,16 @@ async def sit_out_pause(run: Run) -> None:
     await listen(run)
     if run.state.paused:
         await run.put_files_at(run.place.by_hand or run.head)
-        await show_waiting(run, Wait("paused"))
-        while run.state.paused:
-            await asyncio.sleep(_POLL_SECONDS)
-            await listen(run)
-        await show_waiting(run, None)
+        await wait_while_paused(run)
         await run.notice_hand_edits()
+
+
+async def wait_while_paused(run: Run) -> None:
+    await show_waiting(run, Wait("paused"))
+    while run.state.paused:
+        await asyncio.sleep(_POLL_SECONDS)
+        await listen(run)
+    await show_waiting(run, None)
 
 
 async def ask_user(run: Run, name: str, question: Question, *, no_ends_run: bool = False) -> Response:

@@ -27,7 +27,7 @@ async def install_dependencies(run: Run) -> None:
         await run.note(f"The change edits {manifests}, and nothing was installed. `workspace.install: always` would.")
         return
     for install in wanted:
-        key = f"install/{state.workspaces}/{install.manifest}/{install.blob}"
+        key = f"install/{run.place.workspaces}/{install.manifest}/{install.blob}"
         key = run.own_key(key) if run.lane else key
         # An earlier install's checkpoint is behind us by now, unless this is its own replay.
         if not (earlier := run.recorded(key)) or earlier.before == run.head:

@@ -1,5 +1,6 @@
 """Parallel work. A lane is a `Run` with a workspace of its own, forked from the run's, which stands still meanwhile."""
 
+import time
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 
@@ -7,7 +8,7 @@ from msgspec import Struct
 
 from aicode.engines.processes.waiting import in_thread, to_the_end
 from aicode.engines.runs import inbox
-from aicode.engines.runs.opening import reopen_last_step
+from aicode.engines.runs.opening import reopen_last_step, set_up
 from aicode.engines.runs.plan import Plan
 from aicode.engines.runs.run import Run
 from aicode.engines.runs.state import Lane, LaneStatus, Step
@@ -23,12 +24,19 @@ class Merged(Struct, frozen=True):
 
 
 async def declare(run: Run, lanes: Mapping[str, Lane]) -> None:
-    """One that an earlier turn left undone begins afresh."""
+    """One that an earlier turn left undone begins afresh, unless all that failed was to merge it."""
     for name, lane in lanes.items():
         known = run.state.lanes.get(name)
         if not known or not (known.taken or known.turn == run.turn.number):
             await in_thread(run.workspace.lane(name).remove)
-            lane.turn, run.state.lanes[name] = run.turn.number, lane
+            if known and known.built and not known.merged:  # its agent has been paid for that
+                lane.start = lane.head = known.head
+                lane.built_on, lane.built, lane.caveats = (
+                    known.onto or known.built_on or known.start,
+                    True,
+                    known.caveats,
+                )
+            lane.turn, lane.snapshot, run.state.lanes[name] = run.turn.number, run.state.base, lane
     await run.save()
 
 
@@ -41,16 +49,25 @@ async def enter(run: Run, name: str, plan: Plan) -> AsyncIterator[Run]:
     lane = run.in_lane(name, plan)
     try:
         await mark(lane, "working")
-        if not lane.workspace.exists:
-            await in_thread(fork, run.workspace, lane.workspace, record.head)
-            record.ignored, record.outside = list(run.state.ignored), []
-        await reopen_last_step(lane)
-        lane.start_turn()
         with lane.with_ports():
+            if not lane.workspace.exists:
+                await _make(lane)
+            await reopen_last_step(lane)
+            lane.start_turn()
             yield lane
     finally:
         if record.is_busy:
             await to_the_end(mark(lane, "stopped"))
+
+
+async def _make(lane: Run) -> None:
+    place, workspace = lane.place, lane.workspace
+    await in_thread(fork, lane.shared.main.workspace, workspace, place.head)
+    place.workspaces, place.ignored, place.outside = place.workspaces + 1, [], []
+    await lane.journal.save(lane.state)
+    await set_up(lane)
+    workspace.surroundings.made = time.time()
+    await in_thread(workspace.save)
 
 
 async def mark(lane: Run, status: LaneStatus, reason: str = "") -> None:
@@ -62,12 +79,11 @@ async def mark(lane: Run, status: LaneStatus, reason: str = "") -> None:
 
 
 async def close(lane: Run) -> None:
-    """Remove its files. The checkpoints stay, and so does whatever they could not hold of work that was taken."""
-    record, state = lane.state.lanes[lane.lane], lane.state
-    ignored = [path for path in record.ignored if path not in state.ignored]
-    if record.taken and (left_out := ignored + record.outside):
-        await in_thread(lane.workspace.keep, ignored, record.outside, state.shelf)
-        await lane.note(f"Left out of the change, being ignored by git or inside a dependency: {listed(left_out)}.")
+    """Remove its files. The checkpoints stay, and so does whatever they could not hold."""
+    record, shelf = lane.state.lanes[lane.lane], lane.state.shelf / lane.lane
+    await in_thread(lane.workspace.keep, record.ignored, record.outside, shelf)
+    if record.taken and record.ignored:
+        await lane.note(f"Ignored by git, so left out of the change and kept in {shelf}: {listed(record.ignored)}.")
     await in_thread(lane.workspace.remove)
 
 
@@ -87,16 +103,16 @@ async def merge(lane: Run, base: str) -> Merged:
     return await lane.step(Step(key=lane.key("merge"), name="merge", kind="merge", edits=True), Merged, work)
 
 
-async def join(run: Run, name: str, commit: str, summary: str) -> None:
-    """Make `commit` the run's own, with any edits that the user made in its workspace while the lanes worked."""
+async def join(run: Run, name: str, base: str, commit: str, summary: str) -> None:
+    """Make `commit` the run's own, with any edits that the user made to `base` while the lanes worked."""
 
     async def work(step: Step) -> None:
         step.summary = summary
         await run.put_files_at(commit)
-        if (by_hand := run.state.by_hand) and await _carry(run, run.turn.start, by_hand, commit):
+        if (by_hand := run.state.by_hand) and await _carry(run, base, by_hand, commit):
             run.state.shelf.mkdir(exist_ok=True)
             patch = run.state.shelf / "by-hand.patch"
-            patch.write_bytes(run.store.patch(run.turn.start, by_hand, binary=True))
+            patch.write_bytes(run.store.patch(base, by_hand, binary=True))
             await run.note(f"Some of your edits in the workspace conflict with the agents'. All are kept in {patch}.")
         run.state.by_hand = None
         await run.checkpoint(step)

@@ -7,6 +7,7 @@ from aicode.engines.checks.evidence import CheckEvidence, Finding
 from aicode.engines.workspace.store import Store
 
 _NAME = "the search for secrets"
+_LARGEST_BINARY = 2**20
 
 
 class Leaks(Struct, frozen=True):
@@ -17,7 +18,7 @@ class Leaks(Struct, frozen=True):
     @classmethod
     def between(cls, store: Store, base: str, commit: str) -> "Leaks":
         """Blocks on git."""
-        patch = store.patch(base, commit)
+        patch = store.patch_as_text(base, commit, _LARGEST_BINARY).replace(b"\0", b"")  # which makes UTF-16 legible
         plain = added_secrets(patch)
         every = added_secrets(patch.replace(b"allowlist", b"")) if b"allowlist" in patch else plain
         return cls(

@@ -4,8 +4,8 @@ import asyncio
 import fcntl
 import itertools
 import os
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
-from contextlib import ExitStack, asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 
 from aicode.config.paths import data_folder
@@ -50,29 +50,26 @@ class RunLock:
 @asynccontextmanager
 async def queue(name: str, slots: int = 1, on_wait: Callable[[], Awaitable[None]] | None = None) -> AsyncIterator[None]:
     """Lets at most `slots` holders in at once, across processes."""
-    with ExitStack() as files:
-        fds = [_open(f"{name}-{slot}") for slot in range(slots)]
-        for fd in fds:
-            files.callback(os.close, fd)
-        while not any(_try(fd, fcntl.LOCK_EX) for fd in fds):
-            if on_wait:
-                await on_wait()
-                on_wait = None
-            await asyncio.sleep(0.02)
+    while not (taken := _first_free(name, range(slots))):
+        if on_wait:
+            await on_wait()
+            on_wait = None
+        await asyncio.sleep(0.02)
+    try:
         yield
+    finally:
+        os.close(taken[1])
 
 
 @contextmanager
 def own_number(name: str) -> Iterator[int]:
     """The lowest number that no other holder has, in any process."""
-    for number in itertools.count():
-        fd = _open(f"{name}-{number}")
-        try:
-            if _try(fd, fcntl.LOCK_EX):
-                yield number
-                return
-        finally:
-            os.close(fd)
+    taken = _first_free(name, itertools.count())
+    assert taken
+    try:
+        yield taken[0]
+    finally:
+        os.close(taken[1])
 
 
 @contextmanager
@@ -92,6 +89,15 @@ def is_attended(run_or_project: str) -> bool:
         return not _try(fd, fcntl.LOCK_EX) and _try(fd, fcntl.LOCK_SH)  # or another runner was only looking too
     finally:
         os.close(fd)
+
+
+def _first_free(name: str, numbers: Iterable[int]) -> tuple[int, int] | None:
+    """Its number, and the descriptor that now holds it."""
+    for number in numbers:
+        if _try(fd := _open(f"{name}-{number}"), fcntl.LOCK_EX):
+            return number, fd
+        os.close(fd)
+    return None
 
 
 def _open(name: str) -> int:

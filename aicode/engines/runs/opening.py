@@ -99,7 +99,7 @@ async def _make(run: Run) -> tuple[Checkout, str, list[str]]:
     state.workspaces += 1
     await run.journal.save(state)
     if runnable:
-        await _set_up(run)
+        await set_up(run)
         await in_thread(workspace.surroundings.probe_imports, workspace.root, inventory.files)
     workspace.surroundings.seal()
     await in_thread(workspace.save)
@@ -108,7 +108,7 @@ async def _make(run: Run) -> tuple[Checkout, str, list[str]]:
     return checkout, snapshot, inventory.absent
 
 
-async def _set_up(run: Run) -> None:
+async def set_up(run: Run) -> None:
     async def work(step: Step) -> None:
         for command in run.plan.setup:
             result = await stream(run, step, Check("setup", command))
@@ -119,4 +119,6 @@ async def _set_up(run: Run) -> None:
         await in_thread(run.workspace.restore, run.workspace.head)
 
     if run.plan.setup:
-        await run.step(Step(key=f"setup/{run.state.workspaces}", name="setup", kind="setup"), type(None), work)
+        await run.step(
+            Step(key=run.own_key(f"setup/{run.place.workspaces}"), name="setup", kind="setup"), type(None), work
+        )

@@ -30,10 +30,17 @@ async def _weigh_tests(judge: Judge, commit: str, evidence: Evidence) -> None:
     for check, found in judge.with_checks(evidence.checks):
         if not found.is_silent:
             await try_without_the_change(judge, check, edits, found)
-            evidence.weakened += await _with_original_tests(judge, check, edits, found)
-            evidence.weakened += await _newly_skipped(judge, check, edits, found)
-    if evidence.checks:
-        evidence.weakened = list(dict.fromkeys(evidence.weakened + edits.weakenings()))
+    evidence.weakened = await weakenings(judge, commit, evidence.checks)
+
+
+async def weakenings(judge: Judge, commit: str, checks: list[CheckEvidence]) -> list[str]:
+    """Ways in which the tests ask less than they did at the judge's base."""
+    edits, problems = await judge.test_edits(commit), []
+    for check, found in judge.with_checks(checks):
+        if not found.is_silent:
+            problems += await _with_original_tests(judge, check, edits, found)
+            problems += await _newly_skipped(judge, check, edits, found)
+    return list(dict.fromkeys(problems + edits.weakenings())) if checks else []
 
 
 async def _with_original_tests(judge: Judge, check: Check, edits: TestEdits, evidence: CheckEvidence) -> list[str]:

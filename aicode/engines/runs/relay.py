@@ -37,14 +37,16 @@ class Relay:
 
     async def carry_out(self, work: Work) -> tuple[Step, Answer] | None:
         """None when no agent is able to."""
-        run, key = self._run, self._run.key(self._name)
+        run, key, last = self._run, self._run.key(self._name), 0
         for number in range(1, 10**6):
             if not self._aside:
                 await inbox.sit_out_pause(run)
             await run.catch_up()
             earlier = run.recorded(f"{key}/{number}")
             replayed = earlier is not None and earlier.status in ("done", "failed")
-            if not earlier and not run.replaying and number > 1 and not self._failures:
+            if not earlier and number > 1 and not self._failures:  # all so far was a replay
+                if any(other.kind == "agent" and other.id > last for other in run.this_turn):
+                    break  # and the strategy went on without this step
                 self._failed.clear()  # a resume gives them all another chance
             if not (agent := earlier.agent if earlier else await self._choose()):
                 break
@@ -58,7 +60,7 @@ class Relay:
                 if self._edits:
                     run.stand_ins[self._wanted] = agent
                 return step, answer
-            self._failed[agent] = answer.failure
+            self._failed[agent], last = answer.failure, step.id
             if not replayed:
                 budget.check_budget(run)  # a CLI that was told what is left stops itself
         return None
@@ -73,11 +75,18 @@ class Relay:
 
         spare = [name for name, rest in (await self._untried()).items() if name != agent.name and not rest]
         patience = min(run.plan.retry_timeout, _RETRY_WITH_A_SPARE_SECONDS) if spare else run.plan.retry_timeout
-        async with queue(f"agent-{rests.identity(agent)}", agent.max_concurrent, queued):
-            if step.summary:
-                step.summary = ""
-                await run.journal.save_step(run.state.id, step)
-            answer = await work(step, patience)
+        answer = None
+        while not answer:
+            async with queue(f"agent-{rests.identity(agent)}", agent.max_concurrent, queued):
+                if step.summary:  # much may have happened while it was queued
+                    await inbox.listen(run)
+                    budget.check_budget(run)
+                if not (step.summary and run.state.paused):
+                    step.summary = ""
+                    await run.journal.save_step(run.state.id, step)
+                    answer = await work(step, patience)
+            if not answer:
+                await inbox.wait_while_paused(run)
         if answer.failure:
             step.status, step.summary = "failed", answer.failure.message
             self._failures[agent.name] += 1

@@ -142,10 +142,6 @@ class Run:
 
     async def step(self, step: Step, shape: type[T], work: Callable[[Step], Awaitable[T]]) -> T:
         """Do `work` once: journal its result with its checkpoint, or answer from the journal."""
-        async with self.shared.locks[step.key]:  # two lanes may want the same check of the same tree
-            return await self._step(step, shape, work)
-
-    async def _step(self, step: Step, shape: type[T], work: Callable[[Step], Awaitable[T]]) -> T:
         self._ahead.discard(step.key)
         earlier = self.recorded(step.key)
         if earlier and earlier.status in _FINISHED:
@@ -255,9 +251,11 @@ class Run:
             self.place.by_hand = commit
             await self.journal.save(self.state)
 
-    async def catch_up(self) -> None:
+    async def catch_up(self, *, only_replay: bool = False) -> None:
         """Make the user's hand edits a step, once replay has reached the tree that they were made on."""
-        while self.recorded(key := self.own_key(f"manual/{self.head}")) or (self.place.by_hand and not self._ahead):
+        while self.recorded(key := self.own_key(f"manual/{self.head}")) or (
+            self.place.by_hand and not (self._ahead or only_replay)
+        ):
             await self.adopt_hand_edits(key)
             if key.endswith(self.head):
                 return

@@ -44,6 +44,10 @@ class Candidate(Struct, kw_only=True):
     heard: int
 
     @property
+    def is_verified(self) -> bool:
+        return self.checks == "verified" and not (self.review and (self.review.missing or self.review.having("BLOCK")))
+
+    @property
     def rival_failures(self) -> float:
         """Each rival has one vote, however many tests it wrote."""
         counted = ([mark for mark in marks.values() if mark != "not_loaded"] for marks in self.rival_tests.values())

@@ -103,6 +103,8 @@ class Trial(Struct):
 class Place(Struct, kw_only=True):
     """What is known of one workspace."""
 
+    workspaces: int = 0
+    """How many times it has been made."""
     head: str = ""
     by_hand: str | None = None
     """A checkpoint of the user's own edits, which is not a step yet."""
@@ -120,16 +122,28 @@ class Lane(Place, kw_only=True):
     turn: int = 0
     start: str = ""
     """The checkpoint that it was forked at. Empty until then."""
+    snapshot: str = ""
+    built_on: str = ""
+    """For one that takes up a change which an earlier turn could not merge: what that change is measured from."""
     onto: str = ""
     """The checkpoint that its change has been carried on to since, if any."""
     status: LaneStatus = "waiting"
     reason: str = ""
+    built: bool = False
+    """Its head holds its whole change, which needs only merging."""
+    merged: bool = False
     taken: bool = False
-    """Its work is in the run's result."""
+    """Its work is in the run's result. A rewind can take merged work out again."""
+    caveats: list[str] = []
+    """What only the user can excuse in it."""
 
     @property
     def is_busy(self) -> bool:
         return self.status in ("working", "merging")
+
+    def add_caveat(self, text: str) -> None:
+        if text not in self.caveats:
+            self.caveats.append(text)
 
 
 class State(Place, kw_only=True):
@@ -156,8 +170,6 @@ class State(Place, kw_only=True):
     """Those that the user has allowed since, for this run."""
     turn: Turn = field(default_factory=Turn)
     trial: Trial | None = None
-    workspaces: int = 0
-    """How many times the workspace has been made."""
     origin: str | None = None
     """The user's HEAD at the snapshot."""
     base: str = ""
@@ -239,4 +251,10 @@ class State(Place, kw_only=True):
     def begin_turn(self, kind: TurnKind, review: Review | None) -> None:
         afresh = kind == "rebase" or self.taken == "applied"
         start, standing = "" if afresh else self.head, None if self.taken else review
-        self.turn = Turn(self.turn.number + 1, kind, start, standing, unfinished=self.unfinished)
+        last, unfinished = self.turn, self.unfinished
+        if not last.finished:  # a rewind or a pick is the user's own choice of where to stop
+            cut_short = kind == "rebase" and last.kind in ("task", "follow-up")
+            unfinished = last.unfinished or "it was stopped before it had finished" * cut_short
+        for lane in self.lanes.values() if self.taken == "applied" else ():
+            lane.caveats, lane.outside = [], []
+        self.turn = Turn(last.number + 1, kind, start, standing, unfinished=unfinished)

@@ -7,12 +7,14 @@ from itertools import chain
 from aicode.engines.checks.evidence import CheckEvidence, Evidence, Review
 from aicode.engines.processes.waiting import in_thread, to_the_end
 from aicode.engines.runs import agents
+from aicode.engines.runs.bench import baseline
 from aicode.engines.runs.installs import install_dependencies
 from aicode.engines.runs.judge import Judge
 from aicode.engines.runs.leaks import Leaks
 from aicode.engines.runs.old_failures import weigh_old_failures
-from aicode.engines.runs.proof import prove
+from aicode.engines.runs.proof import prove, weakenings
 from aicode.engines.runs.run import Run
+from aicode.engines.runs.state import Lane
 from aicode.engines.workspace.manifests import is_manifest
 from aicode.engines.workspace.paths import within
 from aicode.text import listed
@@ -41,6 +43,10 @@ class Verifier:
     @property
     def _all(self) -> list[CheckEvidence]:
         return self.found + self._leaks.as_checks
+
+    @property
+    def _taken(self) -> list[Lane]:
+        return [] if self._run.lane else [lane for lane in self._run.state.lanes.values() if lane.taken]
 
     async def check(self, *, whole: bool = False, meanwhile: Callable[[], Awaitable[object]] | None = None) -> None:
         """The first call runs everything; later ones only what could have changed, unless `whole`.
@@ -71,6 +77,16 @@ class Verifier:
         """What is broken, and just once, any old failure that would cost the verdict."""
         return _explain_all(await self._worth_repairing() or [evidence for evidence in self._all if evidence.broken])
 
+    async def check_for_merging(self) -> None:
+        """Others will build on this tree, so a check that it silences is broken too."""
+        await self.check(whole=True)
+        for check, evidence in self._judge.with_checks(self.found):
+            if evidence.is_silent and (await baseline(self._run, check, self._judge.base)).outcome == "passed":
+                evidence.broken = [check.name]
+
+    async def weakenings(self) -> list[str]:
+        return await weakenings(self._judge, self._run.head, self.found)
+
     def new_edit(self) -> None:
         self._rounds = 0
 
@@ -98,11 +114,12 @@ class Verifier:
     async def evidence(self, review: Review | None, answer: str, *, meant_to_edit: bool) -> Evidence:
         run = self._run
         changed = bool(run.changed_files)
-        evidence = Evidence(changed, meant_to_edit, answer, self.found, review, unfinished=run.turn.unfinished)
+        evidence = Evidence(changed, meant_to_edit, answer, self.found, review)
+        evidence.unfinished = "" if run.turn.goes_on else run.turn.unfinished
         evidence.leaks = self._leaks.found
         if changed:
             await prove(self._judge, run.head, evidence)
-            evidence.weakened += self._leaks.excused
+            evidence.weakened += self._leaks.excused + [text for lane in self._taken for text in lane.caveats]
             evidence.accepted_by = run.state.accepted.get(evidence.terms, "")
             evidence.doubts = [*run.workspace.surroundings.doubts, *self._outside_writes()]
         return evidence
@@ -143,7 +160,8 @@ class Verifier:
 
     def _outside_writes(self) -> list[str]:
         run = self._run
-        outside, nested = run.place.outside, run.workspace.surroundings.nested
+        outside = sorted({path for place in [run.place, *self._taken] for path in place.outside})
+        nested = run.workspace.surroundings.nested
         if any(map(is_manifest, run.changed_files)):  # an install is the likely writer, and the user can repeat it
             outside = [path for path in outside if within(path, nested)]
         return [f"the checks saw edits that the change cannot carry: {listed(outside, 3)}"] if outside else []

@@ -1,7 +1,6 @@
 """The `dynamic` workflow: the planner composes the steps. If it cannot, the default ones run."""
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from aicode.engines.checks.evidence import Evidence
 from aicode.engines.runs import agents
@@ -35,8 +34,7 @@ async def carry_out(run: Run) -> Evidence:
         await _compose(run, planner, options)
     composed = await run.journal.document(run.state.id, Composition)
     stages = [Stage(step.task, step.agent) for step in composed.steps] if composed else default
-    run.plan = replace(run.plan, stages=stages)
-    return await workflow.carry_out(run)
+    return await workflow.carry_out(run, stages)
 
 
 def first_cue(plan: Plan) -> Cue:

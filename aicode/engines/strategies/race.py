@@ -22,12 +22,15 @@ first_cue = workflow.first_cue
 
 async def carry_out(run: Run) -> Evidence:
     if run.turn.kind != "task":
-        return await workflow.carry_out(run)
+        picked = [Stage("implement", lane.agent) for lane in run.state.lanes.values() if lane.taken]
+        return await workflow.carry_out(run, [*picked, *run.plan.stages][:1] + run.plan.stages[-1:])
     standings = await run.journal.document(run.state.id, Standings) or await _Race(run).hold()
     best = standings.candidates[0]
     run.state.lanes[best.lane].taken, run.heard = True, best.heard
-    await lanes.join(run, "pick", best.commit, f"{best.lane} ({best.agent}): {standings.why}")
+    await lanes.join(run, "pick", run.head, best.commit, f"{best.lane} ({best.agent}): {standings.why}")
     await together(lanes.close(run.in_lane(name)) for name in run.state.lanes)
+    if not best.is_verified and (other := next((it for it in standings.candidates if it.is_verified), None)):
+        await run.note(f"{other.lane} ({other.agent}) is verified. To take it: aicode pick {run.state.id} {other.lane}")
     verifier = Verifier(run)
     await verifier.settle(None)
     return await verifier.evidence(best.review, best.answer, meant_to_edit=True)

@@ -22,6 +22,7 @@ _CRITERIA: dict[str, Callable[[Candidate], tuple[float, ...]]] = {
     "its diff is the smallest": lambda it: (it.lines,),
     "it brings the most tests": lambda it: (-len(it.new_tests),),
 }
+_DIED = re.compile(r"Fatal Python error|\bSIG[A-Z]{3,4}\b|\bsignal\b|^panic: |stack overflow|out of memory", re.M)
 _NO_SUCH_NAME = re.compile(r"ImportError|ModuleNotFoundError|AttributeError: module |is not a function")
 
 
@@ -74,6 +75,8 @@ async def _try_rivals_tests(lane: Run, candidate: Candidate, finished: Mapping[R
 def _mark(test: str, result: Result) -> Mark:
     """A test that asks for a name which only its own author chose has not loaded either."""
     outcome = (result.tests or {}).get(test)
+    if not outcome and (result.outcome == "timeout" or _DIED.search(result.telling)):
+        return "failed"
     if outcome != "failed":
         return "passed" if outcome == "passed" else "not_loaded"
     title = re.escape(runners.title(test))

@@ -10,35 +10,38 @@ from aicode.engines.checks.evidence import Evidence, Review
 from aicode.engines.processes.waiting import together
 from aicode.engines.runs import agents, lanes
 from aicode.engines.runs.briefing import Answer, Cue
+from aicode.engines.runs.installs import install_dependencies
 from aicode.engines.runs.options import Swarm
-from aicode.engines.runs.plan import Plan, Stage
+from aicode.engines.runs.plan import Plan
 from aicode.engines.runs.run import Run
 from aicode.engines.runs.state import Lane
 from aicode.engines.runs.tasks import PERSPECTIVES, Task, Tasks
 from aicode.engines.runs.verifier import Verifier
-from aicode.engines.strategies import merging, splitting, workflow
-from aicode.text import clip, counted, listed
+from aicode.engines.strategies import splitting, workflow
+from aicode.engines.strategies.merging import Unmerged, merge_back
+from aicode.text import clip, counted, listed, one_line
 
 _REVIEWING = ("reviewer", "verifier")
+_REPORTING = ("implement", "answer", "review")
+_MAY_FIND_NOTHING = ("security", "performance")
 
 
 async def carry_out(run: Run) -> Evidence:
     turn, state = run.turn, run.state
     if turn.kind == "rewind":
-        kept = {turn.start, state.base, *run.store.history(state.base, turn.start)}
-        for lane in state.lanes.values():
-            if lane.taken and lane.head not in kept:
-                lane.taken, lane.status, lane.reason = False, "stopped", "it was rewound"
-    if turn.kind != "task" and not turn.goes_on:
-        run.plan = replace(run.plan, stages=[stage for stage in run.plan.stages if stage.edits])
-        evidence = await workflow.carry_out(run)
+        _follow_rewind(run)
+    work_is_left = not state.lanes or any(not lane.taken or lane.turn == turn.number for lane in state.lanes.values())
+    if turn.kind != "task" and not (turn.goes_on and work_is_left):
+        evidence = await workflow.carry_out(run, [next(stage for stage in run.plan.stages if stage.edits)])
     elif isinstance(plan := await splitting.split(run), Tasks):
         evidence = await _Swarm(run, plan.tasks).carry_out()
     else:
         return Evidence(unfinished=plan)
     undone = [f"{name} ({lane.status})" for name, lane in state.lanes.items() if not lane.taken]
     total = counted(len(state.lanes), "task")
-    return replace(evidence, unfinished=f"{len(undone)} of {total} not done: {listed(undone)}" if undone else "")
+    if undone or turn.kind == "rewind":
+        evidence.unfinished = f"{len(undone)} of {total} not done: {listed(undone)}" * bool(undone)
+    return evidence
 
 
 def first_cue(plan: Plan) -> Cue:
@@ -59,12 +62,14 @@ class _Swarm:
 
     async def carry_out(self) -> Evidence:
         run = self._run
-        run.head = run.turn.merged or run.head
+        under_way = any(lane.start and lane.turn == run.turn.number for lane in self._lanes.values())
+        await run.catch_up(only_replay=under_way)  # later edits by hand wait for the join
+        start, run.head = run.head, run.turn.merged or run.head
         await lanes.declare(run, {task.name: self._lane_for(task) for task in self._tasks})
         await together(map(self._see_to, self._tasks))
-        run.heard = max([run.heard, *(step.heard for step in run.steps if step.turn == run.turn.number)])
         merged = [name for name, lane in self._lanes.items() if lane.taken]
-        await lanes.join(run, "join", run.head, f"{len(merged)} of {counted(len(self._tasks), 'task')} merged")
+        run.heard = max([run.heard, *(step.heard for step in run.steps if step.edits and step.lane in merged)])
+        await lanes.join(run, "join", start, run.head, f"{len(merged)} of {counted(len(self._tasks), 'task')} merged")
         verifier = Verifier(run)
         # With tasks undone, what still fails may be theirs to mend.
         await verifier.settle(self._writers[merged[0]].agent if len(merged) == len(self._tasks) else None)
@@ -88,22 +93,26 @@ class _Swarm:
             async with self._workers, lanes.enter(run, task.name, plan) as lane:
                 lane.topic = task.task
                 try:
-                    problem = await _do(lane, task, writer) or await merging.merge_back(lane, writer.agent)
-                except agents.AgentFailed as failure:
-                    problem = str(failure)
-                await lanes.mark(lane, "failed" if problem else "done", problem)
+                    if not record.built_on:
+                        await _do(lane, task, writer.agent)
+                    record.built = True
+                    await merge_back(lane, writer.agent)
+                    await lanes.mark(lane, "done")
+                except (agents.AgentFailed, Unmerged) as failure:
+                    await lanes.mark(lane, "failed", str(failure))
         self._settled[task.name].set()
         await lanes.close(run.in_lane(task.name))
 
-    async def _last_answer(self, lane: str, name: str = "") -> Answer:
-        steps = [step for step in self._run.steps if step.lane == lane and step.turn == self._lanes[lane].turn]
-        steps = [step for step in steps if step.kind == "agent" and step.status == "done"]
-        wanted = [step for step in steps if step.name == name] if name else steps[:1]
+    async def _last_answer(self, lane: str, *names: str) -> Answer:
+        steps = [step for step in self._run.steps if step.lane == lane and step.status == "done"]
+        wanted = [step for step in steps if step.name in names]
         return await self._run.journal.result(wanted[-1], Answer) if wanted else Answer()
 
     async def _reports(self, names: list[str]) -> str:
         share = max(500, 12_000 // max(len(names), 1))
-        return "\n\n".join([f"{name}: {clip((await self._last_answer(name)).text, share)}" for name in names])
+        return "\n\n".join(
+            [f"{name}: {clip((await self._last_answer(name, *_REPORTING)).text, share)}" for name in names]
+        )
 
     async def _review(self) -> Review | None:
         """What the reviewing tasks left open. Each FIX has been refined."""
@@ -112,17 +121,30 @@ class _Swarm:
         return Review([it for findings in verdicts for it in findings if it.severity != "FIX"]) if verdicts else None
 
 
-async def _do(lane: Run, task: Task, writer: Stage) -> str:
-    """Why the task is not done, if it is not."""
+async def _do(lane: Run, task: Task, agent: str) -> None:
     if task.perspective == "researcher":
-        await agents.consult(lane, "answer", writer.agent)
+        await agents.consult(lane, "answer", agent)
     elif task.perspective in _REVIEWING:
         evidence = await workflow.carry_out(lane)
         verdict, reason = evidence.verdict()
-        return reason if verdict == "failed" else evidence.review.missing if evidence.review else ""
-    elif not (await agents.edit(lane, "implement", writer.agent)).answer and lane.head == lane.turn.start:
-        return "the agent changed nothing and gave no answer"
-    return ""
+        if problem := reason if verdict == "failed" else evidence.review and evidence.review.missing:
+            raise Unmerged(problem)
+    else:
+        await install_dependencies(lane)  # those that the tasks before it added
+        before, answer = lane.head, (await agents.edit(lane, "implement", agent)).answer
+        if lane.head == before and not answer:
+            raise Unmerged("the agent changed nothing and gave no answer")
+        if lane.head == before and task.perspective not in _MAY_FIND_NOTHING:
+            lane.state.lanes[lane.lane].add_caveat(f"task {task.name} changed nothing, saying: {one_line(answer, 200)}")
+
+
+def _follow_rewind(run: Run) -> None:
+    state = run.state
+    kept = {state.base, *run.store.history(state.base, run.turn.start)}
+    for lane in state.lanes.values():
+        if lane.merged and lane.snapshot == state.base:
+            lane.taken = lane.head in kept
+            lane.status, lane.reason = ("done", "") if lane.taken else ("stopped", "it was rewound")
 
 
 def _part(plan: Plan, task: Task, reports: str) -> str:

@@ -11,8 +11,9 @@ from aicode.engines.runs.verifier import Verifier
 from aicode.text import clip, counted, listed, one_line
 
 
-async def carry_out(run: Run) -> Evidence:
-    return await _Workflow(run).carry_out()
+async def carry_out(run: Run, stages: list[Stage] | None = None) -> Evidence:
+    """The plan's stages, unless others are given."""
+    return await _Workflow(run, stages or run.plan.stages).carry_out()
 
 
 def first_cue(plan: Plan) -> Cue:
@@ -20,10 +21,10 @@ def first_cue(plan: Plan) -> Cue:
 
 
 class _Workflow:
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, stages: list[Stage]) -> None:
         self.run, self.verifier = run, Verifier(run)
-        self.ahead = _stages_of_turn(run)
-        self.has_review = any(stage.task == "review" for stage in run.plan.stages)
+        self.ahead = _stages_of_turn(run, stages)
+        self.has_review = any(stage.task == "review" for stage in stages)
         self.review = run.turn.review
         self.reviews: dict[str, Review] = {}
         """By the checkpoint that each was given."""
@@ -151,12 +152,13 @@ class _Workflow:
         return "\n".join(map(str, self.review.findings)) if self.review else ""
 
 
-def _stages_of_turn(run: Run) -> list[Stage]:
-    turn, stages = run.turn, run.plan.stages
-    if turn.kind == "task" or not run.plan.edits:
+def _stages_of_turn(run: Run, stages: list[Stage]) -> list[Stage]:
+    turn = run.turn
+    if turn.kind == "task" or turn.goes_on or not run.plan.edits:
         return list(stages)
-    writers = [step.agent for step in reversed(run.own_steps) if step.edits and step.kind == "agent"]
-    writers += [lane.agent for lane in run.state.lanes.values() if lane.taken and lane.head != lane.start]
+    edits = [step for step in reversed(run.own_steps) if step.edits and step.kind == "agent"]
+    taken = [lane.agent for lane in run.state.lanes.values() if lane.taken and lane.head != lane.start]
+    writers = [step.agent for step in edits if not taken or step.id > run.state.forget_before] + taken
     writer = [*writers, *(stage.agent for stage in stages if stage.edits)][0]
     reviews = [stage for stage in stages if stage.task == "review"][-1:]
     refines = [stage for stage in stages if stage.task == "refine"][-1:] if reviews else []

@@ -118,7 +118,7 @@ def give_repository(store: Store, folder: Path, commit: str) -> None:
 
 
 def _append_excludes(store: Store, patterns: Iterable[str]) -> None:
-    with (store.common / "info/exclude").open("ab") as file:
+    with (store.path / "info/exclude").open("ab") as file:
         file.write(os.fsencode("\n".join(["", *patterns, ""])))
 
 

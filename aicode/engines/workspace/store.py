@@ -89,6 +89,16 @@ class Store:
     def patch(self, old: str, new: str, *, binary: bool = False) -> bytes:
         return self.git("diff-tree", "-r", "-p", "-M", *(["--binary"] if binary else []), old, new)
 
+    def patch_as_text(self, old: str, new: str, largest: int) -> bytes:
+        """With the lines of what git calls binary too, in files of up to so many bytes."""
+        if b"\nBinary files " not in (patch := self.patch(old, new)):
+            return patch
+        changes = [change for change in self.changes(old, new) if not change.deleted]
+        blobs = "".join(f"{change.new_blob}\n" for change in changes).encode()
+        sizes = self.git("cat-file", "--batch-check=%(objectsize)", stdin=blobs).splitlines()
+        large = [it.path for it, size in zip(changes, sizes, strict=True) if size.isdigit() and int(size) > largest]
+        return self.git("diff-tree", "-r", "-p", "-M", "--text", "--diff-filter=d", old, self.without(new, large))
+
     def texts(self, blobs: Iterable[str]) -> dict[str, str]:
         """The content of each blob. One that does not exist, such as the old side of a new file, is empty."""
         texts = dict.fromkeys(blobs, "")

@@ -91,7 +91,8 @@ class Workspace:
     def absorb(self, but: Sequence[str] = ()) -> None:
         """Keep whatever is new on disk, such as the products of a setup command, out of every later change."""
         survey = self.survey()
-        repositories.exclude(self.store, survey.untracked)
+        if self.store.path == self.store.common:  # a lane's would hide other lanes' files
+            repositories.exclude(self.store, survey.untracked)
         self.surroundings.known += [path for path in survey.untracked + survey.ignored if path not in but]
         self.surroundings.find_venvs(self.root)
 
