@@ -4,7 +4,7 @@ import sys
 from collections import defaultdict
 from typing import Self
 
-from aicode.engines.control.watching import _projects_of, look
+from aicode.engines.control.watching import look, projects_of
 from aicode.engines.runs.audit import BEGINNINGS
 from aicode.engines.runs.history import Ending, Past
 from aicode.engines.runs.journal import Journal
@@ -27,7 +27,7 @@ class History:
     @classmethod
     async def of(cls, journal: Journal, checkout: Checkout | None, since: float = 0, run: str = "") -> Self:
         """That of one run, or else of a checkout, or else of every project."""
-        history = cls(sorted(await _projects_of(journal, checkout)) if checkout else None, since)
+        history = cls(sorted(await projects_of(journal, checkout)) if checkout else None, since)
         if run:
             history._last_save, history._open = sys.maxsize, [run]
         await history.refresh(journal)

@@ -16,6 +16,7 @@ from aicode.engines.control.standby import Standby
 from aicode.engines.control.taking import clear_workspace, pending_changes
 from aicode.engines.control.watching import find_lane, find_step, look
 from aicode.engines.processes.waiting import in_thread
+from aicode.engines.runs.audit import Deed
 from aicode.engines.runs.database import DatabaseError
 from aicode.engines.runs.events import Say
 from aicode.engines.runs.journal import Journal
@@ -65,6 +66,7 @@ async def cancel(journal: Journal, run_id: str) -> bool:
         with suppress(DatabaseError):  # the mark says it meanwhile
             await held.tidy()
             await held.save()
+            await journal.audit([Deed("command", "cancel", run=run_id)])
         journal.database.patience = patience
         return state.status == "cancelled"
 

@@ -34,7 +34,7 @@ async def find(journal: Journal, checkout: Checkout | None, name: str) -> str:
     found = await journal.ids_beginning(name.lower()) if name.isascii() and name.isalnum() else []
     if name.lower() in dict(found):
         return name.lower()
-    projects = await _projects_of(journal, checkout) if checkout else None
+    projects = await projects_of(journal, checkout) if checkout else None
     ids = [run for run, owner in found if projects is None or owner in projects]
     if len(ids) > 1:
         raise UsageError(f"'{name}' could be {listed(ids)}. Give more of the id.")
@@ -86,7 +86,7 @@ async def look_at_own(journal: Journal, checkout: Checkout | None, limit: int = 
     """A repository's runs, with those from before it was moved. With no repository, every run."""
     if not checkout:
         return await look_at_all(journal, None, limit)
-    found = [each for old in await _projects_of(journal, checkout) for each in await look_at_all(journal, old, limit)]
+    found = [each for old in await projects_of(journal, checkout) for each in await look_at_all(journal, old, limit)]
     return sorted(found, key=lambda sighting: -sighting.state.created)[: limit if limit > 0 else None]
 
 
@@ -114,7 +114,7 @@ def mark_if_stopped(state: State) -> None:
         state.question = None
 
 
-async def _projects_of(journal: Journal, checkout: Checkout) -> set[str]:
+async def projects_of(journal: Journal, checkout: Checkout) -> set[str]:
     """Its own id, and that of each repository which has vanished and whose history it holds."""
     gone = [state for state in await journal.latest_states() if state.origin and not Path(state.root).is_dir()]
     options = ["--no-walk", "--ignore-missing", "--missing=allow-any"]  # or a partial clone would try to fetch them
