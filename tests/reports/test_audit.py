@@ -1,5 +1,6 @@
 """The audit trail and the structured log."""
 
+import asyncio
 import json
 import os
 import sqlite3
@@ -13,7 +14,6 @@ from aicode.config.paths import data_folder
 from aicode.engines.agents.interface import Refused, Text, ToolCall
 from aicode.engines.control import branching, planning, requests, steering, taking
 from aicode.engines.control.history import History
-from aicode.engines.control.watching import follow
 from aicode.engines.runs import logfile
 from aicode.engines.runs.discretion import Discretion
 from aicode.engines.runs.events import Say, Started
@@ -22,6 +22,7 @@ from aicode.engines.runs.log import Log
 from aicode.engines.runs.state import Question
 from aicode.engines.workspace.checkout import Checkout
 from tests.reports.past import report
+from tests.support.project import wait_until
 
 KEY, PASTED = "the key in the environment", "ghp_" + "aB3dE" * 7 + "x"
 
@@ -35,9 +36,9 @@ async def test_a_run_leaves_its_whole_story_and_no_secret(quick, monkeypatch):
     async with open_journal() as journal:
         await planning.grant(journal, checkout, planning.whole_consent(checkout, []))
         run = await requests.start(journal, checkout, requests.RunRequest(task=f"fix {KEY}", workflow="quick"))
-        [_ async for _ in follow(journal, run)]
+        await asyncio.to_thread(wait_until, lambda: not quick.processes())
         await steering.say(journal, checkout, run, "log in with password=hunter2x9")
-        [_ async for _ in follow(journal, run)]
+        await asyncio.to_thread(wait_until, lambda: not quick.processes())
         await taking.apply(journal, checkout, run)
         await taking.undo(journal, checkout, run)
         await branching.branch(journal, checkout, run, "fix", None, force=False)

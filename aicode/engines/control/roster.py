@@ -43,6 +43,7 @@ class Roster:
         if offline:
             raise UsageError("This needs a local agent. Start Ollama, or mark an agent `offline: true` in the config.")
         ways = "".join(f"\n  {cli.title}: {cli.install}" for cli in CLIS.values())
+        ways += "\nOr try `aicode demo`, which needs none."
         raise UsageError(f"No coding agent was found on PATH. Install one, log in to it, and try again:{ways}")
 
     def fit(self, *, offline: bool) -> list[str]:
