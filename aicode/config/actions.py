@@ -19,7 +19,7 @@ GROUPS = {
         Action("strategy", "M ctrl+n", "Strategy", "Pick how the next task is run: workflow, team, race, swarm or ask"),
         Action("workflow", "w ctrl+o", "Workflow", "Pick the workflow for the next task"),
         Action("agents", "B ctrl+l", "Agents", "Pick the agents for the next task"),
-        Action("history", "f9", "History", "Find an earlier task, and put it in the task box"),
+        Action("history", "f9", "History", "Find an earlier task. In an empty task box, ↑ recalls the last"),
         Action("newline", "ctrl+j shift+enter", "New line", "Begin a new line in a text box"),
     ],
     "Run": [
@@ -56,11 +56,9 @@ GROUPS = {
     "Graph": [
         Action("explore", "E ctrl+g", "Graph", "Explore the code graph"),
         Action("memory", "m", "Memory", "Switch between the code and the memory"),
-        Action("search", "/", "Search", "Search or filter this panel as you type"),
         Action("earlier", "H backspace", "Back", "Go back along the trail"),
         Action("later", "L", "Forward", "Go forward again"),
         Action("filter", "F", "Filter", "Show only some kinds of edge and node"),
-        Action("edit", "e ctrl+x", "Edit", "Open $EDITOR at this line, or on the task"),
         Action("task_about", "t", "Task", "Begin a task about this symbol, or from this run's"),
     ],
     "Settings": [
@@ -79,8 +77,8 @@ GROUPS = {
         Action("back", "escape", "Back", "Back out"),
         Action("down", "j down", "Down", "Down a line"),
         Action("up", "k up", "Up", "Up a line"),
-        Action("left", "h left", "Left", "Left along a long line, or to what points to a node"),
-        Action("right", "l right", "Right", "Right along a long line, or to what a node points to"),
+        Action("left", "h left", "Left", "Left: along a long line, to the list, or to what points to a node"),
+        Action("right", "l right", "Right", "Right: along a long line, to the details, or to what a node points to"),
         Action("page_down", "pagedown ctrl+d", "Page down", "Down a page"),
         Action("page_up", "pageup ctrl+u", "Page up", "Up a page"),
         Action("top", "g home", "Top", "To the top"),
@@ -92,6 +90,8 @@ GROUPS = {
     "View": [
         Action("next_tab", "]", "Next tab", "Show the next tab or list, or the next step's diff"),
         Action("previous_tab", "[", "Previous tab", "Show the previous one"),
+        Action("search", "/", "Search", "Search or filter this panel as you type"),
+        Action("edit", "e ctrl+x", "Edit", "Open $EDITOR at this line, or on the task"),
         Action("copy", "y", "Copy", "Copy the selection to your clipboard, over SSH too"),
         Action("dashboard", "I f8", "Dashboard", "Show how runs and agents have done"),
         Action("zoom", "+", "Enlarge", "Let this panel fill the screen, or put it back"),

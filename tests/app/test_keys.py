@@ -88,6 +88,10 @@ async def test_panels_are_reached_by_number_tab_and_mouse_and_can_be_enlarged(qu
         await user.press("3")
         await user.sees("2 Runs")
         assert screen.focused is screen.lower.steps
+        await user.press("l")
+        assert screen.panel is screen.details
+        await user.press("h", "2", "y")
+        await user.until(lambda: user.app.clipboard == screen.run.state.id)
         await user.sees(" n New task")
         await user.pilot.click("KeyBar", offset=(user.screen.split("\n")[-1].index("New task"), 0))
         await user.until(lambda: screen.focused is screen.composer.box)

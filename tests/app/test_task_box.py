@@ -92,7 +92,7 @@ async def test_one_key_races_the_task_among_the_picked_agents_and_opens_the_race
         await user.type("jj k \n")
         await user.sees("implement reviewer | implement writer")
         await user.type("/run\n")
-        await user.sees("workflow: default")
+        await user.sees("workflow: default · reviewer, writer for a race", "implement writer → review reviewer")
         await user.type("fix add\x14")
         await user.until(lambda: type(user.app.screen).__name__ == "RaceScreen")
         assert (await plan_of(user)).outline.startswith("implement (reviewer) | implement (writer)")

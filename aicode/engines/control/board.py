@@ -5,7 +5,7 @@ import json
 from contextlib import suppress
 from typing import NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, convert
 
 from aicode.engines.checks.evidence import Evidence
 from aicode.engines.control.holding import salvage
@@ -21,6 +21,8 @@ from aicode.errors import AicodeError
 _FIRST_PAGE = 100
 _MOST_FOUND, _MOST_RECALLED = 300, 200
 _SEARCHED = ("id", "title", "status", "taken", "workflow")
+_UNENDED = f"(state GLOB '*running*' OR state GLOB '*waiting*') AND json_extract(state, '$.status') IN {LIVE}"
+"""The first part spares parsing the others."""
 
 
 def needs_user(state: State) -> bool:
@@ -36,7 +38,7 @@ class Board:
         self._checkout = checkout
         self._known: dict[str, State] = {}
         self._wanted, self._read, self._mark = _FIRST_PAGE, 0, 0
-        self._searched: list[str] = []
+        self._searched, self._found_all = list[str](), False
         self._reading = asyncio.Lock()
         self.states: list[State] = []
         """Those that need the user, those that are going, then the rest; each newest first. New when it has changed."""
@@ -58,26 +60,27 @@ class Board:
             if (wanted := self._wanted) != self._read:
                 self._add([each.state for each in await look_at_own(journal, self._checkout, wanted)])
             if self._read:
-                runs = await self._changed(journal, mark)
-            else:
-                live = "(state LIKE '%\"running\"%' OR state LIKE '%\"waiting\"%') AND json_extract(state, '$.status')"
-                runs = await self._unknown(journal, f"{live} IN {LIVE}")
-            self._add([(await look(journal, run)).state for run in runs])
+                self._add([(await look(journal, run)).state for run in await self._changed(journal, mark)])
+            elif len(self.states) >= wanted:
+                await self._find(journal, _UNENDED)
             self._mark, self._read = mark, wanted
 
     async def matching(self, journal: Journal, words: list[str]) -> list[State]:
         """Those with each of these lower-case words in their id, title, status or workflow, however old."""
         if not words:
             return self.states
-        if words != self._searched:
+        if self.has_more and words != self._searched and not self._has_all_with(words):
             text = " || ' ' || ".join(f"coalesce(json_extract(state, '$.{field}'), '')" for field in _SEARCHED)
             condition = " AND ".join([f"{text} GLOB ?"] * len(words[:8]))
             async with self._reading:
-                runs = await self._unknown(journal, condition, *map(_in_any_case, words[:8]))
-                self._add([(await look(journal, run)).state for run in runs])
-            self._searched = words
+                found = await self._find(journal, condition, *map(_in_any_case, words[:8]))
+            self._searched, self._found_all = words, found < _MOST_FOUND
         texts = ((state, " ".join(getattr(state, field) for field in _SEARCHED).lower()) for state in self.states)
         return [state for state, text in texts if all(word in text for word in words)]
+
+    def _has_all_with(self, words: list[str]) -> bool:
+        """They only narrow a search that found all there was."""
+        return self._found_all and all(any(old in word for word in words) for old in self._searched)
 
     async def _changed(self, journal: Journal, mark: int) -> set[str]:
         sql = "SELECT id, project FROM runs WHERE rowid > ?"
@@ -86,9 +89,13 @@ class Board:
         saved = {run for run, project in rows if project == self._checkout.project or run in self._known}
         return saved | {it.id for it in self.pressing if it.status in LIVE and RunLock.holder(it.id) is None}
 
-    async def _unknown(self, journal: Journal, condition: str, *values: str) -> set[str]:
-        sql = f"SELECT id FROM runs WHERE project = ? AND {condition} ORDER BY created DESC LIMIT {_MOST_FOUND}"
-        return {run for (run,) in await journal.database.run(sql, self._checkout.project, *values)} - set(self._known)
+    async def _find(self, journal: Journal, condition: str, *values: str) -> int:
+        """Take in the newest that fit. Returns how many there were."""
+        sql = f"SELECT id, state FROM runs WHERE project = ? AND {condition} ORDER BY created DESC LIMIT {_MOST_FOUND}"
+        rows = await journal.database.run(sql, self._checkout.project, *values)
+        new = [convert(json.loads(state), State) for run, state in rows if run not in self._known]
+        self._add([(await look(journal, it.id)).state if it.status in LIVE else it for it in new])
+        return len(rows)
 
     def _add(self, states: list[State]) -> None:
         if states:

@@ -51,7 +51,7 @@ class Choices(NamedTuple):
             task=task,
             strategy=self.strategy,
             workflow=self.workflow,
-            agent=None if several or not self.agents else self.agents[0],
+            agent=self.agents[0] if len(self.agents) == 1 and not several else None,
             agents=list(self.agents) if several else [],
             approve=self.strategy == "swarm",
             checks=[self.check] if self.check else [],
@@ -79,7 +79,10 @@ class Choices(NamedTuple):
 
     def __str__(self) -> str:
         how = f"workflow: {self.workflow}" if self.strategy == "workflow" else f"strategy: {self.strategy}"
-        return f"{how} · up to ${self.dollars:g}" if self.dollars else how
+        who = ", ".join(self.agents)
+        if who and not self.takes_several_agents:
+            who = f"only {who}" if len(self.agents) == 1 else f"{who} for a race"
+        return " · ".join(filter(None, [how, who, f"up to ${self.dollars:g}" if self.dollars else ""]))
 
 
 def command_in(text: str, actions: Collection[str]) -> tuple[str, str] | None:

@@ -6,7 +6,7 @@ from textual import work
 from textual.app import ComposeResult
 from textual.containers import VerticalGroup
 
-from aicode.errors import UsageError, explain
+from aicode.errors import UsageError, explain, suggest
 from aicode.screens.dialogs import Confirm
 from aicode.screens.view import View
 from aicode.screens.workflow import planner
@@ -14,7 +14,7 @@ from aicode.screens.workflow.choices import COMMANDS, Choices, Strategy, command
 from aicode.screens.workflow.pickers import Pickers
 from aicode.screens.workflow.suggestions import action_commands
 from aicode.screens.workflow.task_box import TaskBox
-from aicode.text import plain
+from aicode.text import one_line, plain
 from aicode.widgets.actions import key_of
 from aicode.widgets.ink import content, mark
 from aicode.widgets.note import Note
@@ -125,8 +125,12 @@ class Composer(VerticalGroup):
             self._clear(typed)
             return self._view.perform(action_commands(self._view)[name])
         choices = self.choices.after(name, argument)
-        if name in ("workflow", "agents"):
-            await planner.draft(self._desk, planner.ANY_TASK, choices)  # a wrong name stays in the box, to be mended
+        if name in ("workflow", "agents"):  # a wrong name stays in the box, to be mended
+            menu = await self.pickers.read_menu()
+            known = [option.value for option in (menu.agents if name == "agents" else menu.workflows)]
+            for each in choices.agents if name == "agents" else [choices.workflow]:
+                if each not in known:
+                    raise UsageError(f"Unknown {name.removesuffix('s')} '{one_line(each)}'. {suggest(each, known)}")
         self._clear(typed)
         return self.choose(choices)
 

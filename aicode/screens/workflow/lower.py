@@ -151,6 +151,14 @@ class Lower(Horizontal):
         elif self.details.tab is self.details.diff:
             view.perform("review")
 
+    @offer("right")
+    def go_right(self) -> None:
+        self._view.go_to(self.panels()[-1])
+
+    @offer("left")
+    def go_left(self) -> None:
+        self._view.go_to(self._list)
+
     @offer("back")
     def back_out(self) -> None:
         view = self._view

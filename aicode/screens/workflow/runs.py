@@ -8,6 +8,8 @@ from aicode.engines.reports.lines import STATUS_TONES
 from aicode.engines.runs.journal import Journal
 from aicode.engines.runs.state import LIVE, State
 from aicode.screens.dialogs import Answer
+from aicode.screens.reading import copy
+from aicode.screens.run_view import no_run
 from aicode.screens.view import View
 from aicode.widgets.actions import key_of
 from aicode.widgets.ink import TONES, Span, content, mark
@@ -21,8 +23,9 @@ class Runs(Listing[State]):
 
     def _sides(self, state: State) -> Sides:
         tone = "info" if state.taken == "discarded" else STATUS_TONES[state.status]
-        word = state.taken or ("asks you" if state.question else "paused" if needs_user(state) else state.status)
-        word = state.status if state.status == "interrupted" and not state.taken else word
+        word = state.taken or state.status
+        if word == "waiting" and needs_user(state):
+            word = "asks you" if state.question else "paused"
         kind = [(f"{state.strategy} ", "$busy")] if state.strategy != "workflow" else []
         left = [mark(tone), (f"{state.id} ", "$muted"), *kind, (state.title, "$muted" if state.taken else "")]
         if self.width < 44 and word in ("verified", "running", "failed"):  # the mark says as much
@@ -74,6 +77,11 @@ class RunsPanel(Vertical):
             self.box = Answer(placeholder="Words, an id or a status", id="filter", filters=True)
             self.mount(self.box)
         self._view.set_focus(self.box)
+
+    @offer("copy", unless=lambda panel: "" if panel.list.current else no_run())
+    async def copy_id(self) -> None:
+        assert self.list.current
+        await copy(self._view, self.list.current.id)
 
     def show_all(self) -> None:
         if self.box:

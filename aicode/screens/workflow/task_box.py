@@ -37,9 +37,6 @@ class TaskBox(TextBox):
     def on_text_area_selection_changed(self) -> None:
         self.suggestions.follow()
 
-    def on_text_area_changed(self) -> None:
-        self.suggestions.follow()
-
     def on_blur(self) -> None:
         self.call_later(self.suggestions.follow)
 
