@@ -79,6 +79,11 @@ def act_out(project: Project) -> None:
         review={"say": json.dumps({"findings": [FINDING]})},
     )
     project.run(task="Accept durations with several units, like 1h30m")
+    project.script(implement={"say": json.dumps({"question": "Is a month 30 days?"})})
+    project.wait_for("waiting", project.start(task="Accept weeks and months")["id"])
+    project.script(implement={"gate": "never"})
+    project.start(task="Format seconds as a duration")
+    project.reach("never")
 
 
 def save(user: User, path: Path) -> None:
@@ -88,9 +93,16 @@ def save(user: User, path: Path) -> None:
 
 async def photograph(project: Project) -> None:
     async with using(project, (116, 30)) as user:
-        await user.select_run()
+        await user.sees("asks you", "1 going")
+        await user.type("\tjj")
+        await user.sees_status("verified")
         await user.settle()
         save(user, IMAGES / "workflow.png")
+        await user.type("nAccept days too, in @par")
+        await user.sees("durations.py:8")
+        await user.settle()
+        save(user, IMAGES / "completion.png")
+        await user.type("\x15\t")
         await user.press("v")
         await user.sees("NIT")
         await user.type("fjjjcName the pattern, and use it in both places.\n")

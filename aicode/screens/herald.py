@@ -7,6 +7,7 @@ from collections.abc import Hashable, Iterable, Mapping
 from textual.widget import Widget
 
 from aicode.engines.reports.lines import headline
+from aicode.engines.runs.locks import RunLock
 from aicode.engines.runs.state import LIVE, State
 from aicode.text import one_line
 
@@ -23,11 +24,12 @@ class Herald:
             return
         is_first, self._states = self._states is None, states
         for state in states:
-            moment = _moment(state)
-            is_old = is_first or (not state.question and max(state.ended or 0, state.created) < self._since)
-            if moment and moment != self._seen.get(state.id, moment if is_old else None):
+            moment, is_old = _moment(state), max(state.ended or 0, state.created) < self._since
+            may_be_news = state.id in self._seen or not (is_first or (is_old and not state.question))
+            if moment and may_be_news and moment != self._seen.get(state.id):
                 self._announce(state)
-            self._seen[state.id] = moment
+            if moment or not state.trial:  # a check for `branch` ends where it began
+                self._seen[state.id] = moment
 
     def _announce(self, state: State) -> None:
         app = self._home.app
@@ -44,8 +46,8 @@ class Herald:
 def _moment(state: State) -> Hashable:
     """What there is to tell, if anything. Whoever stops a run knows that they did."""
     if state.question:
-        return state.question.text, len(state.messages)
-    if state.status in (*LIVE, "cancelled") or state.taken:
+        return state.question.text, state.handled
+    if state.status in (*LIVE, "cancelled") or (state.status == "interrupted" and RunLock.holder(state.id) is not None):
         return None
     return state.turn.number, state.ended
 

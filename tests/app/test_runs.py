@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from aicode.engines.agents.interface import Usage
 from aicode.engines.runs.journal import open_journal
 from aicode.engines.runs.locks import RunLock
-from aicode.engines.runs.state import Question, Step
+from aicode.engines.runs.state import Question, Step, Trial
 from aicode.engines.workspace.checkout import Checkout
 from aicode.screens.herald import notification
 from aicode.screens.workflow.progress import clock, cost
@@ -94,8 +94,10 @@ async def test_the_bell_rings_once_for_each_end_and_question_also_from_another_s
             await journal.save(ended := replace(state, status="verified", ended=time.time()))
             await user.is_told("Run new verified")
             await user.press("escape")
-            await journal.save(replace(ended, branch="b", title="Renamed"))
-            await user.sees("Renamed")
+            trial = Trial("", "", "verified", "")
+            for change in ({"taken": "applied"}, {}, {"status": "running", "trial": trial}, {"branch": "b"}):
+                await journal.save(replace(ended, title=f"With {list(change)}", **change))
+                await user.sees(f"With {list(change)}"[:12])
     lock.release()
     assert len(rung) == 2
 
