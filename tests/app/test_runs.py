@@ -73,6 +73,8 @@ def test_time_counts_parallel_work_once_and_no_wait_and_an_unknown_cost_is_never
     state = state_of(Checkout.around(quick.root), "a")
     assert clock([step(0, 10), step(2, 5), step(8, 20), step(20, 900, "question"), step(900, 910)], state) == "30s"
     assert clock([step(time.time() - 600, None)], state) == ""
+    state.status = "running"
+    assert clock([step(time.time() - 600, None)], state) == "10m"
     paid, unpriced = step(usage=Usage(10, 5, 0.25)), step(usage=Usage(12_000, 500, None))
     costs = [cost(steps) for steps in ([paid, paid, step(kind="check")], [paid, unpriced], [unpriced], [step()])]
     assert costs == ["$0.50", "$0.25+", "12k tokens", ""]

@@ -15,15 +15,19 @@ from aicode.text import duration
 from aicode.widgets.pipeline import Box
 
 
-def clock(steps: Sequence[Step], state: State) -> str:
-    """The time in which any of them was at work. A wait for the user is not work."""
+def clock(steps: Sequence[Step], state: State, *, ticking: bool = False) -> str:
+    """The time in which any of them was at work. A wait for the user is not work.
+
+    Unless `ticking`, it goes by minutes while they work: each tick draws its panel again, which is dear over SSH.
+    """
     is_going = state.status == "running"
     steps = [step for step in steps if step.kind != "question" and (step.ended or is_going)]
     seconds, reached = 0.0, 0.0
     for start, end in sorted((step.started, step.ended or time.time()) for step in steps):
         seconds, reached = seconds + max(0, end - max(start, reached)), max(reached, end)
     if any(not step.ended for step in steps):
-        return "{}:{:02}".format(*divmod(int(seconds), 60))
+        minutes, rest = divmod(int(seconds), 60)
+        return f"{minutes}:{rest:02}" if ticking else f"{minutes or '<1'}m"
     return duration(seconds) if steps else ""
 
 

@@ -69,4 +69,4 @@ class Steps(Listing[StepRow]):
 
 def _row(run: Dossier, step: Step) -> StepRow:
     number = run.number_of(step) if step.is_work else 0
-    return StepRow(step, number, step_line(step, run.state), clock([step], run.state))
+    return StepRow(step, number, step_line(step, run.state), clock([step], run.state, ticking=True))

@@ -11,7 +11,7 @@ from textual import events
 from aicode.screens.dialogs import Option
 from aicode.screens.view import View
 from aicode.screens.workflow.choices import COMMANDS
-from aicode.widgets.actions import ACTIONS, GROUPS, MOVING, key_of
+from aicode.widgets.actions import ACTIONS, GROUPS, MOVING
 from aicode.widgets.ink import fit, tail
 from aicode.widgets.listing import Listing, Sides
 from aicode.widgets.text_box import TextBox
@@ -107,14 +107,14 @@ class Suggestions(Listing[Option]):
         if not word:
             return []
         offers, typed = self._view.offers(), word[1:].lower()
-        found = [Option(f"/{name}", f"/{name} {takes}", does) for name, (takes, does) in COMMANDS.items()]
+        found = [Option(f"/{name}", f"/{name}", does, takes) for name, (takes, does) in COMMANDS.items()]
         for command, name in action_commands(self._view).items():
             if command not in COMMANDS and (command == typed or not offers[name].why_not()):
-                found.append(Option(f"/{command}", f"/{command}", ACTIONS[name].help, key_of(name)))
+                found.append(Option(f"/{command}", f"/{command}", ACTIONS[name].help))
         found = [option for option in found if typed in f"{option.value} {option.detail}".lower()]
         return sorted(found, key=lambda option: (option.value != word, not option.value.startswith(word)))
 
     def _sides(self, option: Option) -> Sides:
         room = min(self._label_width, self.width * 3 // 5)
         label = fit([(tail(option.label, room), "")], room)
-        return [*label, (f"  {option.detail}", "$muted")], [(f"{option.key} ", "$muted")]
+        return [*label, (f"  {option.key:<10}  ", "$busy"), (option.detail, "$muted")], []
