@@ -98,7 +98,9 @@ async def test_one_key_races_the_task_among_the_picked_agents_and_opens_the_race
         assert (await plan_of(user)).outline.startswith("implement (reviewer) | implement (writer)")
         await user.press("n")
         await user.sees("1 Task", "race fix add", "[a] implement reviewer", "● b")
-        await user.press("escape", "V")
+        await user.press("escape", "]", "]")
+        await user.sees("Candidates", "b (writer): working")
+        await user.press("V")
         await user.no_longer_sees("1 Task")
 
 

@@ -23,7 +23,7 @@ class Runs(Listing[State]):
 
     def _sides(self, state: State) -> Sides:
         tone = "info" if state.taken == "discarded" else STATUS_TONES[state.status]
-        word = state.taken or state.status
+        word: str = state.taken or state.status
         if word == "waiting" and needs_user(state):
             word = "asks you" if state.question else "paused"
         kind = [(f"{state.strategy} ", "$busy")] if state.strategy != "workflow" else []
