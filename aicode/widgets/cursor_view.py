@@ -51,9 +51,13 @@ class CursorView(LineView):
         self.put_cursor(self.cursor + rows)
         self.post_message(self.Moved(self))
 
-    def on_click(self, event: events.Click) -> None:
+    async def on_click(self, event: events.Click) -> None:
+        """A second click goes in."""
         if (offset := event.get_content_offset(self)) and (row := offset.y + self.scroll_offset.y) < self.row_count:
-            self.move(row - self.cursor)
+            if event.chain == 2 and row == self.cursor:
+                await self.run_action("screen.perform('enter')")
+            else:
+                self.move(row - self.cursor)
 
     def on_resize(self) -> None:
         self.reveal_cursor()

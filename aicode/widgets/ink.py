@@ -1,9 +1,10 @@
 """Styled text. Everything that the app shows passes through here, and comes out as text: never markup or escapes."""
 
 import re
-import sys
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from rich.cells import cell_len, set_cell_size
@@ -81,11 +82,17 @@ def cut(spans: list[Span], start: int, end: int) -> list[Span]:
     return kept
 
 
-def accented(spans: list[Span], accents: Iterable[Accent]) -> list[Span]:
+def accented(spans: list[Span], accents: Sequence[Accent]) -> list[Span]:
+    """With further styles laid over them, in order."""
+    if not accents:
+        return spans
+    whole, ends = "".join(text for text, _ in spans), list(accumulate(len(text) for text, _ in spans))
+    edges = sorted({0, *ends, *(min(at, len(whole)) for accent in accents for at in accent[:2])})
+    styles = [spans[bisect_right(ends, at)][1] for at in edges[:-1]]
     for start, end, extra in accents:
-        within = [(text, f"{style} {extra}") for text, style in cut(spans, start, end)]
-        spans = [*cut(spans, 0, start), *within, *cut(spans, end, sys.maxsize)]
-    return spans
+        for part in range(bisect_left(edges, start), min(bisect_left(edges, end), len(styles))):
+            styles[part] += f" {extra}"
+    return [(whole[start:end], style) for (start, end), style in zip(pairwise(edges), styles, strict=True)]
 
 
 def tail(text: str, width: int) -> str:

@@ -5,7 +5,9 @@ and make `__init__` bold. Whatever this does not know stays as it was written.
 """
 
 import re
+from functools import lru_cache
 from itertools import zip_longest
+from typing import TypeVar
 
 from msgspec.structs import replace
 from rich.cells import cell_len
@@ -13,17 +15,18 @@ from rich.cells import cell_len
 from aicode.widgets.ink import Accent
 from aicode.widgets.passage import LONGEST_LINE, NO_MARK, Passage, clean
 
+T = TypeVar("T")
 _FENCE = re.compile(r"( *)(`{3,}(?=[^`]*$)|~{3,}) *([\w+#.-]*)")
 _BLOCK = re.compile(
     r"(?P<heading>#{1,6} +)|(?P<rule>(?:-{3,}|\*{3,}|_{3,}) *$)|(?P<quote>> ?)|(?P<json>\{\".*)"
     r"|(?P<indent> {0,12})(?:(?P<number>\d{1,3}[.)] )|[-*+] (?P<box>\[[ xX]\] )?)"
 )
-_INLINE = re.compile(
-    r"(?<!`)(?P<ticks>`{1,3})(?P<code>[^`].{0,300}?)(?<!`)(?P=ticks)(?!`)"
-    r"|(?<![\w*/])\*\*(?P<bold>[^\s*/].{0,300}?)(?<!\s)\*\*(?!\*)"
-    r"|(?<![\w*/.])\*(?P<italic>\w[^*`]{0,300})(?<![\s/.,(])\*(?![\w*])"
+_INLINE = re.compile(  # each branch begins with its sign, so that the search can skip to one
+    r"`(?<!``)(?P<ticks>`{0,2})(?P<code>[^`].{0,300}?)(?<!`)`(?P=ticks)(?!`)"
+    r"|\*(?<![\w*/]\*)\*(?P<bold>[^\s*/].{0,300}?)(?<!\s)\*\*(?!\*)"
+    r"|\*(?<![\w*/.]\*)(?P<italic>\w[^*`]{0,300})(?<![\s/.,(])\*(?![\w*])"
     r"|~~(?P<strike>[^\s~][^~]{0,300})~~"
-    r"|(?<![\w\]])\[(?P<underline>[^\[\]]{1,300})\]\((?P<address>[^\s()]{1,500})\)"
+    r"|\[(?<![\w\]]\[)(?P<underline>[^\[\]]{1,300})\]\((?P<address>[^\s()]{1,500})\)"
 )
 _SIGNS = re.compile(r"[`*~\[]")
 _DIVIDER = re.compile(r" *\|( *:?-+:? *\|)+ *")
@@ -76,7 +79,7 @@ class Markdown(Verbatim):
             self._table.append(clean(source))
             return []
         settled, self._table = [*self._lay_out_table(), self._render(source)], []
-        if fence := self._fence_in(clean(source)):
+        if ("```" in source or "~~~" in source) and (fence := self._fence_in(clean(source))):
             self._fence = None if self._fence else fence
         return settled
 
@@ -105,7 +108,7 @@ class Markdown(Verbatim):
         elif start["quote"]:
             style, mark = "italic", ("│ ", "$muted")
         else:
-            mark = (start["indent"] + (start["number"] or start["box"] or "• "), "$muted")
+            mark = _shared((start["indent"] + (start["number"] or start["box"] or "• "), "$muted"))
         text, accents = inline(line[start.end() :] if start else line)
         return Passage(text, style, mark, accents, source=source, block=self.block)
 
@@ -131,14 +134,20 @@ def inline(source: str) -> tuple[str, tuple[Accent, ...]]:
     text, accents, at = "", list[Accent](), 0
     for found in _INLINE.finditer(source):
         text += source[at : found.start()]
-        kind = next(name for name in ("code", "bold", "italic", "strike", "underline") if found[name])
+        kind = "underline" if found["address"] else str(found.lastgroup)
         inner, within = (found[kind], ()) if kind == "code" else inline(found[kind])
-        accents += [(len(text), len(text) + len(inner), "$literal" if kind == "code" else kind)]
-        accents += _shifted(within, len(text))
+        accents.append(_shared((len(text), len(text) + len(inner), "$literal" if kind == "code" else kind)))
+        accents += _shifted(within, len(text)) if within else ()
         text, at = text + inner, found.end()
         if found["address"] not in (None, inner):
             accents.append((len(text), len(text := f"{text} ({found['address']})"), "$muted"))
     return text + source[at:], tuple(accents)
+
+
+@lru_cache(4096)
+def _shared(value: T) -> T:
+    """One copy for all the lines that have it."""
+    return value
 
 
 def _shifted(accents: tuple[Accent, ...], by: int) -> list[Accent]:

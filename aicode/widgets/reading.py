@@ -6,7 +6,6 @@ import asyncio
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping
-from itertools import islice
 from typing import TYPE_CHECKING
 
 from textual.strip import Strip
@@ -18,9 +17,6 @@ from aicode.widgets.syntax import find_lexer
 
 if TYPE_CHECKING:
     from pygments.lexer import Lexer
-
-_MOST_LIT = 40
-"""In one line."""
 
 
 class Readable(LineView):
@@ -98,7 +94,7 @@ class Searchable(Readable):
         if not self._pattern:
             return spans
         style = "reverse bold $doubt" if place == self.found else "underline bold $doubt"
-        matches = islice(self._pattern.finditer("".join(text for text, _ in spans)), _MOST_LIT)
+        matches = self._pattern.finditer("".join(text for text, _ in spans))
         return accented(spans, [(*match.span(), style) for match in matches])
 
     @property

@@ -6,12 +6,14 @@ from itertools import count
 from msgspec import Struct
 
 from aicode.engines.agents.interface import ToolCall, ToolResult
+from aicode.engines.reports.lines import step_label
+from aicode.engines.runs.events import Started
 from aicode.text import clip, counted, one_line, visible
-from aicode.widgets.ink import Paragraph
+from aicode.widgets.ink import Paragraph, heading
 from aicode.widgets.markdown import Markdown, Verbatim
 from aicode.widgets.passage import Passage, passages
 
-Piece = Paragraph | str | ToolCall | ToolResult
+Piece = Paragraph | str | Started | ToolCall | ToolResult
 """A string is a fragment of streamed text."""
 _LINE_COST = 40
 """What a line weighs beyond its characters, so that empty ones count too."""
@@ -74,6 +76,9 @@ class Script:
             self._stream(fragments)
             if isinstance(piece, ToolResult):
                 first = min(first, self._answer(piece))
+            elif isinstance(piece, Started):
+                self.markdown = piece.kind == "agent"  # a check's output is shown as it is
+                self._add(heading(step_label(piece)))
             else:
                 self._add(piece)
         self._stream(fragments)
@@ -115,19 +120,32 @@ class Script:
         self.weight += earlier.weight
 
     def _stream(self, fragments: list[str]) -> None:
-        if fragments:
-            self._message = self._message or (Markdown if self.markdown else Verbatim)(next(_blocks))
-            settled, unsettled = self._message.feed("".join(fragments)), self._message.unsettled()
-            self._put(range(len(self.lines) - self._unsettled, len(self.lines)), settled + unsettled)
-            self._unsettled = len(unsettled)
-            fragments.clear()
+        text = "".join(fragments) if self._message or not self.markdown else "".join(fragments).lstrip("\n")
+        fragments.clear()
+        if not text:
+            return
+        if not self._message:
+            self._set_apart(bool(self.lines) and self.lines[-1].block in self.folds)
+            self._message = (Markdown if self.markdown else Verbatim)(next(_blocks))
+        settled, unsettled = self._message.feed(text), self._message.unsettled()
+        self._put(range(len(self.lines) - self._unsettled, len(self.lines)), settled + unsettled)
+        self._unsettled = len(unsettled)
 
     def _add(self, piece: Paragraph | ToolCall) -> None:
-        self._message, self._unsettled, block = None, 0, next(_blocks)
+        block = next(_blocks)
         if isinstance(piece, ToolCall):
+            self._set_apart(bool(self._message))
             self.folds[block] = Fold(piece)
-        lines = self.folds[block].lines(block) if isinstance(piece, ToolCall) else list(passages([piece], block))
-        self._put(range(len(self.lines), len(self.lines)), lines)
+        self._message, self._unsettled = None, 0
+        self._append(self.folds[block].lines(block) if isinstance(piece, ToolCall) else passages([piece], block))
+
+    def _set_apart(self, wanted: bool) -> None:
+        """An empty line stands between a message and a run of tool calls."""
+        if wanted and self.lines and (self.lines[-1].text or self.lines[-1].mark[0]):
+            self._append([Passage()])
+
+    def _append(self, lines: Iterable[Passage]) -> None:
+        self._put(range(len(self.lines), len(self.lines)), list(lines))
 
     def _answer(self, result: ToolResult) -> int:
         for line in range(len(self.lines) - 1, max(-1, len(self.lines) - _FURTHEST_CALL), -1):

@@ -29,14 +29,14 @@ class Transcript(Page):
         """A row. It shows only while the transcript has the focus."""
         self.wants_earlier = False
         """The reader went to the top or began a search, so whoever left out the beginning should `prepend` it."""
-        self._script, self._earlier, self._is_cut = Script(), Paragraph(), False
+        self._script, self._earlier = Script(), Paragraph()
         self.lines = self._script.lines
         self._waiting: list[Piece] = []
         self._throttled = self._placing = self._is_trimmed = False
 
     def begin(self, earlier: Paragraph, *, cut: bool = False, markdown: bool = True) -> None:
         """Start afresh. `earlier` heads the page whenever its beginning is missing: at once if `cut`."""
-        self._script, self._waiting, self._earlier, self._is_cut = Script(markdown=markdown), [], earlier, cut
+        self._script, self._waiting, self._earlier = Script(markdown=markdown), [], earlier
         self.lines, self.following = self._script.lines, True
         self._throttled = self._is_trimmed = self.wants_earlier = False
         self._script.write([earlier] * cut)
@@ -50,16 +50,14 @@ class Transcript(Page):
         if self._waiting and not self._throttled:
             self._flush()
 
-    def prepend(self, pieces: Iterable[Piece], *, cut: bool) -> None:
-        """Put in what `begin` left out, or if `cut` its later part."""
+    def prepend(self, earlier: Script) -> None:
+        """Put in what `begin` left out."""
         if self._is_trimmed:
             return  # it would leave a gap that nothing marks
-        earlier, at_top = Script(markdown=self._script.markdown), self.has_focus and not self.cursor
-        earlier.write([*[self._earlier] * cut, *pieces])
-        with self._keeping_place(len(earlier.lines) - self._is_cut):
-            del self.lines[: self._is_cut]
+        at_top = self.has_focus and not self.cursor
+        with self._keeping_place(len(earlier.lines) - 1):
+            del self.lines[0]
             self._script.prepend(earlier)
-            self._is_cut = cut
             self.measure(0)
         if self.sought:
             self.seek(self.sought, self.found or self.top_line)

@@ -1,12 +1,12 @@
 """Brings one step's events from the journal to a transcript, skipping to their end when there are too many."""
 
 from aicode.engines.agents.interface import Command, Notice, Refused, Text, ToolCall, ToolResult
-from aicode.engines.reports.lines import Line, ended_line, step_label
+from aicode.engines.reports.lines import Line, ended_line
 from aicode.engines.runs.events import Asked, Ended, Entry, Event, Prompt, Said, Started, Told
 from aicode.engines.runs.journal import Journal
 from aicode.text import clip, visible
 from aicode.widgets.ink import Paragraph, paragraph
-from aicode.widgets.script import Piece
+from aicode.widgets.script import Piece, Script
 from aicode.widgets.transcript import Transcript
 
 _TAIL, _LONG_TAIL = 500_000, 8_000_000
@@ -47,11 +47,12 @@ class Feed:
     async def _go_back(self, journal: Journal) -> None:
         (run_id, step_id), last, self._skipped = self.key, self._skipped, 0
         start = after = await journal.tail(run_id, _LONG_TAIL, step_id)
-        pieces = list[Piece]()
-        while after < last and (entries := await journal.events(run_id, after, step_id, 1000)):
-            pieces += (piece for entry in entries if entry.id <= last for piece in _pieces(entry.event))
+        earlier = Script(markdown=self._is_agent)
+        earlier.write([self._earlier] * bool(start))
+        while after < last and (entries := await journal.events(run_id, after, step_id, 100)):
+            earlier.write(piece for entry in entries if entry.id <= last for piece in _pieces(entry.event))
             after = entries[-1].id
-        self._transcript.prepend(pieces, cut=start > 0)
+        self._transcript.prepend(earlier)
 
     @property
     def prompts(self) -> list[str]:
@@ -68,11 +69,9 @@ def _pieces(event: Event) -> list[Piece]:
     match event:
         case Text(text):
             return [text]
-        case Started():
-            return [Paragraph(step_label(event), "bold")]
         case Command(text):
             return [Paragraph(clip(text, 300), "$muted", ("$ ", "$muted"))]
-        case ToolCall() | ToolResult():
+        case Started() | ToolCall() | ToolResult():
             return [event]
         case Told(sender, receiver, text):
             return [Paragraph(), Paragraph(f"{sender} → {receiver}", "bold $busy"), f"{text.rstrip()}\n", Paragraph()]
