@@ -45,6 +45,8 @@ _ANSI = dict.fromkeys(_COLOURS, "default") | {
     "literal": "yellow",
     "name": "cyan",
 }
+FOR_TINTS = {"on $cursor": "bold", "on $added-word": "underline", "on $removed-word": "underline"}
+"""What stands in for them there."""
 _TEXTUAL_PARTS = {
     "scrollbar": "frame",
     "scrollbar-hover": "muted",

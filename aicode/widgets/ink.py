@@ -15,7 +15,7 @@ from textual.strip import Strip
 
 from aicode.engines.reports.lines import MARKS, Line, Tone
 from aicode.text import visible
-from aicode.themes.palettes import THEMES
+from aicode.themes.palettes import FOR_TINTS, THEMES
 
 Span = tuple[str, str]
 """Text, and its style in terms of the theme, such as `bold $good on $band`."""
@@ -113,6 +113,8 @@ def strip(spans: Iterable[Span], theme: str, behind: str = "$background") -> Str
 @cache
 def style_of(style: str, theme: str) -> Style:
     colours = THEMES[theme].variables
+    for tint, instead in FOR_TINTS.items() if THEMES[theme].ansi else ():
+        style = style.replace(tint, instead)
     return Style.parse(re.sub(r"\$([\w-]+)", lambda found: colours[found[1]].removeprefix("ansi_"), style))
 
 
