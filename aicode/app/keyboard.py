@@ -8,7 +8,7 @@ import os
 import select
 from collections.abc import Iterator
 
-from textual._xterm_parser import XTermParser  # it has no public name; a test holds us to how it works
+from textual._xterm_parser import XTermParser  # there is no public one; test_harmless_text.py guards it
 from textual.drivers.linux_driver import LinuxDriver
 from textual.events import Paste
 from textual.message import Message

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 from functools import cache, lru_cache
+from itertools import groupby
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
@@ -44,7 +45,9 @@ def find_lexer(name: str) -> Lexer | None:
 def highlight(lexer: Lexer | None, line: str) -> list[Span]:
     if not lexer or len(line) > _LONGEST_LINE:
         return [(line, "")]
-    spans = [(text.replace("\n", ""), _style(kind)) for _, kind, text in lexer.get_tokens_unprocessed(line + "\n")]
+    # Joined where they can be, since an emoji in pieces measures wider than it is.
+    runs = groupby(lexer.get_tokens_unprocessed(line + "\n"), key=lambda token: _style(token[1]))
+    spans = [("".join(token[2] for token in run).replace("\n", ""), style) for style, run in runs]
     # A lexer for consoles or templates may drop or reorder text, and a reviewer must see all of it.
     return spans if "".join(text for text, _ in spans) == line else [(line, "")]
 

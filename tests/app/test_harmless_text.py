@@ -1,10 +1,11 @@
 import json
 
-from textual.events import Key, Paste
+from textual.drivers.linux_driver import LinuxDriver
+from textual.events import Key, MouseScrollUp, Paste
 
 from aicode.app.keyboard import Keyboard
 from tests.app.driving import using
-from tests.support.project import FIXED
+from tests.support.project import FIXED, wait_until
 
 NASTY = "[/x][b]\x1b]0;title\x07\x1b[2J\u202e$good"
 
@@ -52,3 +53,11 @@ def test_a_paste_stays_whole_however_its_bytes_arrive():
         events = [event for at in range(0, len(data), size) for event in keyboard.feed(data[at : at + size])]
         assert [type(event) for event in events] == [Key, Paste, Key, Key]
         assert (events[1].text, events[2].character, events[3].key) == (text, "\ufffd", "down")
+
+
+def test_textuals_private_parser_still_does_what_the_keyboard_needs_of_it():
+    assert "run_input_thread" in vars(LinuxDriver)
+    keyboard = Keyboard()
+    wheel, arrow = keyboard.feed(b"\x1b[<64;3;5M\x1b[1;2A\x1b")
+    assert (type(wheel), wheel.screen_offset, arrow.key) == (MouseScrollUp, (2, 4), "shift+up")
+    assert [event.key for event in wait_until(lambda: list(keyboard.pause()))] == ["escape"]

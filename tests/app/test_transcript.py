@@ -6,7 +6,9 @@ from rich.cells import cell_len
 from aicode.engines.agents.interface import Text, ToolCall, ToolResult
 from aicode.engines.runs.events import Prompt, Started, Told
 from aicode.engines.runs.journal import open_journal
+from aicode.widgets.ink import width_of
 from aicode.widgets.script import Script
+from aicode.widgets.syntax import find_lexer, highlight
 from aicode.widgets.wrapping import stretches, wrap
 from tests.app.driving import using
 from tests.app.records import record_run
@@ -18,6 +20,10 @@ def test_wrapping_fits_the_width_and_loses_only_spaces(text, width):
     assert all(cell_len(row.rstrip(" ")) <= width for row in rows)
     assert "".join(rows).replace(" ", "") == text.replace(" ", "")
     assert [text[start:end] for start, end in stretches(text, width)] == rows
+
+
+def test_an_emoji_in_code_is_measured_whole():
+    assert width_of(highlight(find_lexer("```py"), "x = 👨\u200d👩\u200d👧")) == 6
 
 
 def rendered(*fragments):
