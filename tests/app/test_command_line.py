@@ -17,7 +17,7 @@ def test_a_race_has_a_live_line_for_each_lane_and_leaves_none_behind(quick, tmp_
     with Terminal(tmp_path, size=(80, 24)) as terminal:
         terminal.open(quick.root, "race", "fix add", "--agents", "writer,writer", "--yes")
         live = r"● \[a\] implement · writer +\d+s  日本語 from a.*…\n● \[b\] .*from b.*…\n.*Ctrl-C cancels it"
-        wait_until(lambda: re.search(live, terminal.capture()))
+        terminal.wait_for(re.compile(live))
         terminal.resize(60, 60)
         quick.open("a")
         wait_until(lambda: "from a" not in terminal.capture() and "from b" in terminal.capture())

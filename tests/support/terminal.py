@@ -1,6 +1,7 @@
 """Drives a program in a real terminal: a tmux server of the test's own."""
 
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -60,8 +61,9 @@ class Terminal:
         return self._tmux("show-buffer", check=False)
 
     def wait_for(self, text, seconds=90):
-        deadline = time.monotonic() + seconds
-        while text not in (screen := self.capture()):
+        """For a string, or a compiled pattern."""
+        deadline, pattern = time.monotonic() + seconds, re.escape(text) if isinstance(text, str) else text
+        while not re.search(pattern, screen := self.capture()):
             assert time.monotonic() < deadline, f"{text!r} never showed:\n{screen}"
             time.sleep(0.1)
         return screen

@@ -70,7 +70,7 @@ class Progress:
         return self._show("\n".join(self._lines(self._state, (columns or 80) - 1, max(1, (rows or 24) - 4))))
 
     def _lines(self, state: State, width: int, room: int) -> list[str]:
-        steps = list(self._running.values())
+        steps = sorted(self._running.values(), key=lambda step: step.lane)
         labels = [one_line(step_line(step, state).text, 120) for step in steps[:room]]
         widest, lines = max(map(cell_len, labels), default=0), [""]
         for step, label in zip(steps, labels, strict=False):
