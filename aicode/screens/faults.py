@@ -24,7 +24,6 @@ from textual.worker import WorkerFailed
 
 from aicode.config.paths import data_folder
 from aicode.errors import AicodeError, explain
-from aicode.screens.dialogs import Dialog
 from aicode.text import one_line
 
 _QUIET_SECONDS = 30
@@ -82,6 +81,8 @@ def _guard_messages(pump: MessagePump, tell: Callable[[Exception], None]) -> Non
 
 def _leave_if_empty(screen: Screen[Any]) -> None:
     """It could not be composed."""
+    from aicode.screens.dialogs import Dialog  # which is built on this module
+
     if all(child.has_class("-textual-system") for child in screen.children) and screen.is_active:
         if isinstance(screen, Dialog):
             screen.close(None)

@@ -1,4 +1,4 @@
-"""What the first view changes in the app that shows it."""
+"""What the first screen changes in the app that shows it."""
 
 import os
 from typing import Any

@@ -14,7 +14,6 @@ from textual.widget import Widget
 from aicode.errors import explain
 from aicode.screens.desk import Desk
 from aicode.screens.faults import report
-from aicode.screens.fitting import fit_out
 from aicode.screens.general import General
 from aicode.screens.keyed import KeyedScreen
 from aicode.screens.reading import readers, reading_hints
@@ -36,7 +35,6 @@ class View(KeyedScreen[None]):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         self.desk = desk
-        fit_out(self.app)
         self._stirred = asyncio.Event()
 
     def panels(self) -> list[Widget]:

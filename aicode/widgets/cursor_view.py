@@ -53,7 +53,8 @@ class CursorView(LineView):
 
     async def on_click(self, event: events.Click) -> None:
         """A second click goes in."""
-        if (offset := event.get_content_offset(self)) and (row := offset.y + self.scroll_offset.y) < self.row_count:
+        offset = event.get_content_offset(self)
+        if offset is not None and (row := offset.y + self.scroll_offset.y) < self.row_count:
             if event.chain == 2 and row == self.cursor:
                 await self.run_action("screen.perform('enter')")
             else:

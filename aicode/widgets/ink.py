@@ -12,6 +12,7 @@ from rich.segment import Segment
 from rich.style import Style
 from textual.content import Content
 from textual.strip import Strip
+from textual.style import Style as TextualStyle
 
 from aicode.engines.reports.lines import MARKS, Line, Tone
 from aicode.text import visible
@@ -104,6 +105,10 @@ def tail(text: str, width: int) -> str:
 
 def content(spans: Iterable[Span]) -> Content:
     return Content.assemble(*((flat(text), style) for text, style in spans))
+
+
+def clickable(span: Span, action: str) -> Content:
+    return content([span]).stylize(TextualStyle.from_meta({"@click": action}))
 
 
 def strip(spans: Iterable[Span], theme: str, behind: str = "$background") -> Strip:

@@ -123,7 +123,7 @@ class Transcript(Page):
         self.following |= self.scroll_y >= self.max_scroll_y and not self.sought
 
     def on_click(self, event: events.Click) -> None:
-        if not (offset := event.get_content_offset(self)):
+        if (offset := event.get_content_offset(self)) is None:
             return
         if offset.y == self.size.height - 1 and self.status():
             self.to_bottom()

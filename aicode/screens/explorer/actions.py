@@ -9,6 +9,8 @@ from aicode.screens.explorer.editor import editor_at
 from aicode.screens.explorer.filters import Filters
 from aicode.screens.explorer.finder import PATH, SEARCH
 from aicode.screens.handover import hand_over
+from aicode.screens.reading import copy
+from aicode.widgets.actions import key_of
 from aicode.widgets.offers import offer
 
 if TYPE_CHECKING:
@@ -20,7 +22,7 @@ class Actions:
         self._view = view
 
     def _no_node(self) -> str:
-        return "" if self._view.graph.node else "No node is selected. Press / to find one."
+        return "" if self._view.graph.node else f"No node is selected. Press {key_of('search')} to find one."
 
     @offer("search")
     def search(self) -> None:
@@ -67,6 +69,12 @@ class Actions:
         if len(view.selection.marked) == 2:
             view.finder.open(PATH)
             view.go_to(view.finder)
+
+    @offer("copy", unless=_no_node)
+    async def copy_place(self) -> None:
+        self._view.show_cursor()
+        if excerpt := self._view.source.excerpt:
+            await copy(self._view, f"{excerpt.path}:{excerpt.line}")
 
     @offer("edit", unless=_no_node)
     def edit(self) -> None:

@@ -7,13 +7,13 @@ from typing import NamedTuple
 from aicode.context.code.graph import CodeGraph
 from aicode.context.code.model import EDGE_KINDS, NODE_KINDS, Link, Node
 from aicode.text import counted
+from aicode.widgets.actions import key_of
 from aicode.widgets.ink import flat
 from aicode.widgets.source_view import Excerpt
 from aicode.widgets.wiring import Card
 
 _LISTED = 100
 KINDS = {"edge": EDGE_KINDS, "node": NODE_KINDS}
-NO_NODES = "No symbols use each other yet. Press / to find a file or a name."
 
 
 class Entry(NamedTuple):
@@ -33,10 +33,15 @@ class Overview(NamedTuple):
 class Code:
     def __init__(self, root: Path) -> None:
         self.graph = CodeGraph(root)
-        self.overviews = {
-            "God nodes": Overview(self._god_nodes, NO_NODES),
-            "Hotspots": Overview(self._hotspots, "No function has a branch yet. Press ] for another list."),
-            "Communities": Overview(self._communities, NO_NODES),
+
+    @property
+    def overviews(self) -> dict[str, Overview]:
+        no_nodes = f"No symbols use each other yet. Press {key_of('search')} to find a file or a name."
+        no_branch = f"No function has a branch yet. Press {key_of('next_tab')} for another list."
+        return {
+            "God nodes": Overview(self._god_nodes, no_nodes),
+            "Hotspots": Overview(self._hotspots, no_branch),
+            "Communities": Overview(self._communities, no_nodes),
         }
 
     def search(self, text: str, kinds: Sequence[str]) -> list[Entry]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+from textual import events
+
 from aicode.screens.dialogs import Dialog
 from aicode.screens.explorer.code import KINDS
 from aicode.widgets.ink import Paragraph
@@ -32,6 +34,10 @@ class Filters(Dialog[set[Kind]]):
     def toggle_mark(self) -> None:
         self._only ^= {self.list.items[self.list.cursor]}
         self.list.refresh()
+
+    def on_click(self, event: events.Click) -> None:
+        if event.widget is self.list and event.chain == 1:
+            self.toggle_mark()
 
     @offer("enter")
     def agree(self) -> None:

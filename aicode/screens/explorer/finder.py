@@ -6,11 +6,12 @@ from collections.abc import Callable
 from textual import work
 from textual.app import ComposeResult
 from textual.containers import Vertical
+from textual.content import Content
 
 from aicode.errors import explain
 from aicode.screens.explorer.background import Background
 from aicode.screens.explorer.code import Entry, Overview
-from aicode.widgets.ink import content, tail
+from aicode.widgets.ink import clickable, tail
 from aicode.widgets.listing import Listing, Sides
 from aicode.widgets.offers import offer
 from aicode.widgets.text_box import TextBox
@@ -69,6 +70,7 @@ class Finder(Vertical):
             self.list.when_empty("This fills when the scan is done.")
 
     def on_mount(self) -> None:
+        self.auto_links = False
         self.open(self.tab)
 
     def renew(self) -> None:
@@ -127,17 +129,21 @@ class Finder(Vertical):
         self._picked()
 
     def on_resize(self) -> None:
-        tabs = [
-            (f" {name} ", "reverse" if name == self.tab else "not bold $muted") for name in self._tabs(self._searched)
-        ]
-        if self.group or sum(len(name) for name, _ in tabs) + 8 > self.outer_size.width:
-            tabs = [(self.group.label if self.group else self.tab, "")]
-        self.border_title = content([("2 ", ""), *tabs])
+        names = list(self._tabs(self._searched))
+        if self.group or sum(len(name) + 2 for name in names) + 8 > self.outer_size.width:
+            tabs = [clickable((self.group.label if self.group else self.tab, ""), "screen.perform('next_tab')")]
+        else:
+            styles = {name: "reverse" if name == self.tab else "not bold $muted" for name in names}
+            tabs = [clickable((f" {name} ", style), f"choose({name!r})") for name, style in styles.items()]
+        self.border_title = Content().join([Content("2 "), *tabs])
+
+    def action_choose(self, tab: str) -> None:
+        self.screen.set_focus(self.list)
+        self.open(tab)
 
     @offer("next_tab")
     def next_tab(self, step: int = 1) -> None:
-        self.screen.set_focus(self.list)
-        self.open(self.neighbour(step))
+        self.action_choose(self.neighbour(step))
 
     @offer("previous_tab")
     def previous_tab(self) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection
 from functools import partial
 
+from textual import events
 from textual.geometry import Region, clamp
 from textual.message import Message
 from textual.strip import Strip
@@ -10,6 +11,7 @@ from textual.strip import Strip
 from aicode.context.code.model import Link, Node, Page
 from aicode.screens.explorer.code import card
 from aicode.screens.explorer.trail import Side, Stop
+from aicode.widgets.actions import key_of
 from aicode.widgets.ink import Span, fit
 from aicode.widgets.line_view import LineView
 from aicode.widgets.offers import offer
@@ -79,10 +81,60 @@ class Neighbours(LineView):
     def go_left(self) -> None:
         self.go_right(-1)
 
-    @offer("enter", unless=lambda graph: "" if graph.link else "Move to a neighbour first, with h or l.")
+    def _no_link(self) -> str:
+        return "" if self.link else f"Move to a neighbour first, with {key_of('left')} or {key_of('right')}."
+
+    @offer("enter", unless=_no_link)
     def go_in(self) -> None:
         assert self.stop and self.link
         self._walk(Stop(self.link.node, self.stop.at))
+
+    def on_click(self, event: events.Click) -> None:
+        """A click puts the cursor on a neighbour, and another goes to it."""
+        if not (stop := self.stop) or (offset := event.get_content_offset(self)) is None:
+            return
+        if not (at := self._side_at(offset.x)):
+            stop.at = 0
+            self._changed()
+            return
+        pen, side = self._pen, self._sides[at]
+        shown = side.in_view(pen.height)
+        if (row := shown.start + offset.y - 1 - pen.top_of(len(shown))) not in shown:
+            return
+        if (at, row) == (stop.at, side.cursor):
+            self.go_in()
+        else:
+            stop.at = at
+            self.move(row - side.cursor)
+
+    def on_mouse_scroll_down(self, event: events.MouseEvent) -> None:
+        self._wheel(event, 1)
+
+    def on_mouse_scroll_up(self, event: events.MouseEvent) -> None:
+        self._wheel(event, -1)
+
+    def _wheel(self, event: events.MouseEvent, rows: int) -> None:
+        """The wheel moves the cursor on the side that is under the pointer."""
+        event.stop().prevent_default()
+        offset = event.get_content_offset(self)
+        if self.stop and offset is not None and (at := self._side_at(offset.x)) and self._sides[at].total:
+            self.focus()
+            self.stop.at = at
+            self.move(rows)
+
+    def _side_at(self, x: int) -> int:
+        box, width = self._widths
+        return -1 if x < width else 0 if x < width + box else 1
+
+    @property
+    def _widths(self) -> tuple[int, int]:
+        """Of the box, and of each side."""
+        box = clamp(self.width // 4, 8, 30)
+        return box, (self.width - box) // 2
+
+    @property
+    def _pen(self) -> Pen:
+        return Pen(max(1, self.size.height - 1), self.marked, self.has_focus)
 
     def _changed(self) -> None:
         self.refresh()
@@ -96,9 +148,7 @@ class Neighbours(LineView):
         return self.paint(self._rows[y]) if y < len(self._rows) else super().render_line(y)
 
     def _lay_out(self, stop: Stop) -> list[list[Span]]:
-        pen = Pen(max(1, self.size.height - 1), self.marked, self.has_focus)
-        box = clamp(self.width // 4, 8, 30)
-        width = (self.width - box) // 2
+        pen, (box, width) = self._pen, self._widths
         left, right = (
             pen.column(s.column(pen.height, has_cursor=at == stop.at), width) for at, s in self._sides.items()
         )

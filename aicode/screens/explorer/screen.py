@@ -19,6 +19,7 @@ from aicode.screens.explorer.neighbours import Neighbours
 from aicode.screens.explorer.selection import Selection
 from aicode.screens.explorer.trail import Stop, Trail
 from aicode.screens.view import View
+from aicode.widgets.actions import key_of
 from aicode.widgets.ink import content
 from aicode.widgets.offers import offer
 from aicode.widgets.source_view import SourceView
@@ -78,26 +79,29 @@ class ExplorerScreen(View):
     @work
     async def rescan(self) -> None:
         await self.ready.wait()  # a small project is scanned before the panels are there
-        self.graph.when_empty("Reading the project. Esc leaves, and the scan goes on.")
+        self.graph.when_empty(f"Reading the project. {key_of('back')} leaves, and the scan goes on.")
         self.source.when_empty("The selected node's source shows here.")
         try:
             await self._background.scan(self._crumbs.report)
             current = self._code.graph.current
             self.trail.renew(current)
             self.selection.marked = [node for node in map(current, self.selection.marked) if node]
-            self.graph.when_empty("Press / to search, or pick from a list.")
+            self.graph.when_empty(f"Press {key_of('search')} to search, or pick from a list.")
             self.graph.show(self.trail.here)
             self._preview()
             self.finder.renew()
         except Exception as error:
-            self.graph.when_empty(f"{explain(error)} To try again, leave with Esc and come back.")
+            self.graph.when_empty(f"{explain(error)} To try again, leave with {key_of('back')} and come back.")
             self.fail(error)
         self._crumbs.report("")
 
     def show_cursor(self) -> None:
         graph, only = self.graph, ", ".join(self.selection.kinds("edge") + self.selection.kinds("node"))
         graph.marked = [node.id for node in self.selection.marked]
-        notes = [*(f"■ {node.name}" for node in self.selection.marked), *[f"only {only} (F)"] * bool(only)]
+        notes = [
+            *(f"■ {node.name}" for node in self.selection.marked),
+            *[f"only {only} ({key_of('filter')})"] * bool(only),
+        ]
         graph.border_subtitle = content([(" · ".join(notes), "")])
         self.source.show(self._code.excerpt(graph.node, graph.link) if graph.node else None)
         self._crumbs.redraw()

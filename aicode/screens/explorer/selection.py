@@ -6,6 +6,7 @@ from aicode.context.code.model import Node, Page
 from aicode.screens.explorer.code import Code, Overview
 from aicode.screens.explorer.filters import Kind
 from aicode.screens.explorer.finder import PATH, SEARCH
+from aicode.widgets.actions import key_of
 
 
 class Selection:
@@ -27,10 +28,12 @@ class Selection:
         return self._code.graph.links(node, outgoing=outgoing, kinds=kinds, node_kinds=node_kinds, limit=limit)
 
     def tabs(self, text: str) -> dict[str, Overview]:
-        advice = "Try fewer letters" + (", or change the filter with F." if self.kinds("node") else ".")
-        no_match = f"Nothing matches. {advice}" if text.strip() else "Press / and type a name, or words from the code."
+        find, narrow, mark = key_of("search"), key_of("filter"), key_of("mark")
+        advice = "Try fewer letters" + (f", or change the filter with {narrow}." if self.kinds("node") else ".")
+        how = f"Press {find} and type a name, or words from the code."
+        no_match = f"Nothing matches. {advice}" if text.strip() else how
         search = Overview(partial(self._code.search, text, self.kinds("node")), no_match)
-        path = Overview(list, "Mark two nodes with Space to see the path between them.")
+        path = Overview(list, f"Mark two nodes with {mark} to see the path between them.")
         if len(self.marked) == 2:
-            path = Overview(partial(self._code.path, *self.marked), "No path joins them. Mark two others with Space.")
+            path = Overview(partial(self._code.path, *self.marked), f"No path joins them. Mark two others with {mark}.")
         return {**self._code.overviews, PATH: path, SEARCH: search}

@@ -29,9 +29,12 @@ class Side:
             self.total = len(self._links)
         self.cursor = max(0, min(self.cursor + rows, self.total - 1))
 
-    def column(self, height: int, *, has_cursor: bool) -> Column:
+    def in_view(self, height: int) -> range:
         self._top = max(0, self.cursor + 1 - height, min(self._top, self.cursor, self.total - height))
-        end = self._top + height
+        return range(self._top, min(self._top + height, len(self._links)))
+
+    def column(self, height: int, *, has_cursor: bool) -> Column:
+        end = self.in_view(height).stop
         rows = [(link.kind, card(link.node)) for link in self._links[self._top : end]]
         cursor = self.cursor - self._top if has_cursor else None
         return Column(rows, self._outgoing, self._top > 0, end < self.total, cursor)

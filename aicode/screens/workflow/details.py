@@ -3,7 +3,6 @@
 from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.content import Content
-from textual.style import Style
 
 from aicode.engines.control.board import Dossier
 from aicode.engines.runs.journal import Journal
@@ -12,7 +11,7 @@ from aicode.screens import results
 from aicode.screens.run_view import RunView, banner, no_run
 from aicode.screens.workflow.feed import Feed
 from aicode.widgets.diff_view import DiffView
-from aicode.widgets.ink import Paragraph, content, heading
+from aicode.widgets.ink import Paragraph, clickable, heading
 from aicode.widgets.line_view import LineView
 from aicode.widgets.note import Note
 from aicode.widgets.offers import offer
@@ -107,6 +106,6 @@ class Details(Vertical):
         labels = []
         for number, tab in enumerate(self._tabs):
             tab.display = tab is self.tab
-            label = content([(str(tab.id).title(), "bold underline" if tab.display else "not bold $muted")])
-            labels.append(label.stylize(Style.from_meta({"@click": f"choose({number})"})))
+            label = str(tab.id).title(), "bold underline" if tab.display else "not bold $muted"
+            labels.append(clickable(label, f"choose({number})"))
         self.border_title = Content("4 ") + Content("  ").join(labels)
