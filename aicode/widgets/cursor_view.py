@@ -51,12 +51,12 @@ class CursorView(LineView):
         self.put_cursor(self.cursor + rows)
         self.post_message(self.Moved(self))
 
-    async def on_click(self, event: events.Click) -> None:
+    def on_click(self, event: events.Click) -> None:
         """A second click goes in."""
         offset = event.get_content_offset(self)
         if offset is not None and (row := offset.y + self.scroll_offset.y) < self.row_count:
             if event.chain == 2 and row == self.cursor:
-                await self.run_action("screen.perform('enter')")
+                self.call_later(self.run_action, "screen.perform('enter')")
             else:
                 self.move(row - self.cursor)
 
