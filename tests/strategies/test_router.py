@@ -1,5 +1,6 @@
 import json
 import shlex
+from pathlib import Path
 
 from aicode.context.library.golden import cases
 from aicode.engines.runs.records import Record
@@ -15,7 +16,8 @@ def ask(project, *args, **options):
 
 
 def test_a_question_is_answered_by_the_specialist_who_cannot_write(quick):
-    quick.script(route=[route("astrologer"), route("security")], answer={"say": "It is."} | FIX)
+    routes = [route("astrologer"), route("security"), route("unknown"), route("security", edits=True)]
+    quick.script(route=routes, answer={"say": "It is."} | FIX, follow_up=FIX)
     run = ask(quick, code=0)
     assert (run["status"], run["evidence"]["answer"], run["changed_files"]) == ("answered", "It is.", [])
     assert "Route: security, by reviewer. It only reads. It fits." in run["notes"]
@@ -24,7 +26,8 @@ def test_a_question_is_answered_by_the_specialist_who_cannot_write(quick):
     assert "must be one of" in second["prompt"]
     assert answering["agent"] == "reviewer" and "<specialist>" in answering["prompt"]
     quick.aicode("say", "last", "Where?")
-    assert quick.steps_called()[3:] == ["answer"]
+    assert quick.json("say", "last", "Now fix it.", code=0)["status"] == "verified"
+    assert quick.steps_called()[3:] == ["route", "answer", "route", "follow-up"]
 
 
 def test_a_route_that_edits_says_so_first_and_is_verified(quick):
@@ -69,3 +72,13 @@ def test_doctor_puts_the_golden_set_to_an_agent(quick):
     score, *mistakes = [finding["detail"] for finding in findings if finding["name"] == "routes"]
     right = sum(case.specialist == "security" and not case.edits for case in cases())
     assert (score.split()[3], len(mistakes)) == (str(right), len(cases()) - right) and right
+
+
+def test_it_shows_the_memories_that_it_used_and_checks_edits_made_by_hand(quick):
+    quick.aicode("memory", "add", "The login builds its SQL with parameters.", "--type", "decision")
+    quick.script(route=route("security"))
+    run = ask(quick, code=0)
+    assert run["route"]["memories"][0].endswith(": The login builds its SQL with parameters.")
+    Path(run["workspace"], "mine.txt").touch()
+    assert quick.json("resume", "last", code=0)["status"] == "verified"
+    assert quick.steps_called() == ["route", "answer"]

@@ -99,7 +99,8 @@ async def first_prompt(checkout: Checkout, plan: Plan) -> str:
     from aicode.engines import strategies
     from aicode.engines.runs.briefing import opening_prompt
 
-    briefing = await brief(plan.task, checkout.root, checkout.project, replace(plan.briefing, wait_for_scan=True))
+    options = replace(plan.briefing, wait_for_scan=True)
+    briefing = await brief(plan.task, checkout.root, checkout.project, options, review_base=plan.review_base)
     plan.notes.extend(briefing.problems)
     return opening_prompt(plan, strategies.of(plan).first_cue(plan), briefing)
 
