@@ -90,7 +90,8 @@ def readers(view: View) -> list[object]:
 def reading_hints(view: View) -> Mapping[str, str]:
     if not isinstance(panel := view.focused, Searchable):
         return {}
-    return {"next_remark": "Next match", "back": "End search"} if panel.sought else panel.hints()
+    searching = {"next_remark": "Next match", "back": "End search", "search": ""} if panel.sought else {}
+    return {**searching, **panel.hints()}
 
 
 class SearchLine(KeyedScreen[None], ModalScreen[None]):

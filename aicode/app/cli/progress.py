@@ -14,6 +14,7 @@ from aicode.engines.reports.lines import step_line
 from aicode.engines.runs.events import Asked, Ended, Entry, Said, Started
 from aicode.engines.runs.journal import Journal
 from aicode.engines.runs.state import State, Step
+from aicode.errors import AicodeError
 from aicode.text import duration, one_line
 
 _TICK_SECONDS = 0.25
@@ -33,10 +34,11 @@ class Progress:
 
     async def keep_up(self) -> None:
         while sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
-            self._state = await self._journal.state(self._run_id)
-            steps = await self._journal.steps(self._run_id)
-            self._running = {step.id: step for step in steps if step.status == "running" and step.kind != "question"}
-            self._draw()
+            with suppress(AicodeError, OSError):  # no reason to stop following the run
+                self._state = await self._journal.state(self._run_id)
+                steps = (step for step in await self._journal.steps(self._run_id) if step.kind != "question")
+                self._running = {step.id: step for step in steps if step.status == "running"}
+                self._draw()
             await asyncio.sleep(_TICK_SECONDS)
 
     def note(self, entry: Entry) -> None:
