@@ -1,12 +1,13 @@
-"""A view with one run in hand, and the base of what acts on that run."""
+"""A view with one run in hand, and the base of what acts on that run.
+
+The first frame needs this, so it imports the engines only once there is a run.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from aicode.engines.reports.lines import headline, next_moves
-from aicode.engines.runs.state import LIVE, Step
 from aicode.screens.view import View
 from aicode.text import one_line
 from aicode.widgets.actions import key_of
@@ -14,6 +15,7 @@ from aicode.widgets.ink import TONES, Span, mark
 
 if TYPE_CHECKING:
     from aicode.engines.control.board import Dossier
+    from aicode.engines.runs.state import Step
 
 
 def no_run() -> str:
@@ -37,6 +39,9 @@ class RunView(View):
 
     def run_hints(self) -> dict[str, str]:
         """The keys worth offering for the run as it stands."""
+        from aicode.engines.reports.lines import next_moves
+        from aicode.engines.runs.state import LIVE
+
         if not (run := self.run):
             return {}
         say = "Answer" if run.state.question else "Steer" if run.state.status in LIVE else "Follow up"
@@ -62,6 +67,8 @@ def because(obstacle: Callable[[Dossier], str]) -> Callable[[RunActions], str]:
 
 def banner(run: Dossier) -> list[Span]:
     """The run's id and status, on one line."""
+    from aicode.engines.reports.lines import headline
+
     tone, text = headline(run.state)
     status, colon, reason = text.partition(": ")
     return [
