@@ -11,7 +11,8 @@ HEAVY = {"pydantic", "ruamel", "pygments", "markdown_it", "pexpect", "psutil", "
 
 
 def test_nothing_heavy_is_imported_on_the_way_to_the_first_frame():
-    code = "import sys, aicode.app.cli, aicode.app.tui, aicode.app.application; print(*sys.modules)"
+    code = "import sys, aicode.app.cli, aicode.app.tui, aicode.app.application, aicode.screens.workflow.screen; "
+    code += "print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert "textual" in modules
     assert not HEAVY & {module.partition(".")[0] for module in modules}
