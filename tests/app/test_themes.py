@@ -15,6 +15,7 @@ def write_theme(name, text):
 async def test_a_theme_of_your_own_is_used_and_a_wrong_one_is_named(quick):
     write_theme("paper.yml", '\ufeffBackground: "#FED"\r\nadded_word: 00ff00\r\nbase: Light\r\n')
     write_theme("wrong.yaml", "base: dark\nfocus: #ff0000\n")
+    assert "wrong.yaml:2" in quick.aicode("validate", code=2).stderr
     remember_theme("paper")
     async with using(quick) as user:
         await user.is_told("wrong.yaml:2: focus: has no colour")
@@ -22,7 +23,6 @@ async def test_a_theme_of_your_own_is_used_and_a_wrong_one_is_named(quick):
         assert not user.app.current_theme.dark
     assert THEMES["paper"].variables["added-word"] == "#00ff00"
     assert THEMES["paper"].variables["good"] == THEMES["light"].variables["good"]
-    assert "wrong.yaml:2" in quick.aicode("validate", code=2).stderr
 
 
 @pytest.mark.parametrize(
