@@ -3,13 +3,16 @@
 import asyncio
 from itertools import islice
 
+from msgspec.structs import asdict
+
 from aicode.engines.checks.evidence import CheckEvidence
 from aicode.engines.control.board import Dossier, Version
 from aicode.engines.control.watching import change_of
 from aicode.engines.reports.comments import Place
 from aicode.engines.reports.lines import Line, evidence_lines, lines_per_test
 from aicode.engines.reports.patches import FileDiff, read_diff
-from aicode.engines.reports.scenes import scene_lines
+from aicode.engines.reports.scenes import Scene, scene_lines, scene_of
+from aicode.engines.runs.journal import Journal
 from aicode.engines.runs.state import LIVE
 from aicode.errors import AicodeError
 from aicode.screens import obstacles
@@ -21,6 +24,16 @@ from aicode.widgets.ink import Paragraph, heading, paragraph
 _SEVERITIES = {"BLOCK": ("✗", "$bad"), "FIX": ("!", "$doubt")}
 _SCENES = {"team": "Board", "race": "Candidates", "swarm": "Parts", "ask": "Route"}
 _MOST_TESTS = 500
+
+
+class Staged(Dossier, frozen=True):
+    """With what its team, race, swarm or router has to report."""
+
+    scene: Scene | None = None
+
+
+async def staged(journal: Journal, run: Dossier) -> Staged:
+    return Staged(**asdict(run), scene=await scene_of(journal, run.state))
 
 
 def evidence(run: Dossier) -> list[Paragraph]:
@@ -46,11 +59,12 @@ def summary(run: Dossier) -> list[Paragraph]:
     state = run.state
     facts = [f"{counted(len(files), 'file')}: {listed(files, 8)}"] if (files := state.changed_files) else []
     facts += [f"On the branch {state.branch}"] if state.branch else []
+    scene = scene_lines(state, run.scene) if isinstance(run, Staged) and run.scene else []
     how = f"with the workflow {state.workflow}" if state.workflow != state.strategy else f"run as: {state.strategy}"
     sections = {
         "Question": [Paragraph(visible(state.question.text))] if state.question else [],
         "Answer": [Paragraph(run.evidence.answer)] if run.evidence and run.evidence.answer else [],
-        _SCENES.get(state.strategy, ""): [*map(paragraph, scene_lines(state, run.scene))] if run.scene else [],
+        _SCENES.get(state.strategy, ""): [paragraph(line) for line in scene],
         "Evidence": evidence(run),
         "Change": [paragraph(Line("info", fact)) for fact in facts],
         f"Task, {how}": [Paragraph(clip(run.task, 3000).strip("\n"))],

@@ -10,7 +10,6 @@ from msgspec import Struct, convert
 from aicode.engines.checks.evidence import Evidence
 from aicode.engines.control.holding import salvage
 from aicode.engines.control.watching import look, look_at_own
-from aicode.engines.reports.scenes import Scene, scene_of
 from aicode.engines.runs.journal import Journal
 from aicode.engines.runs.locks import RunLock
 from aicode.engines.runs.plan import Plan
@@ -136,7 +135,6 @@ class Dossier(Struct, frozen=True):
     steps: list[Step] = []
     evidence: Evidence | None = None
     plan: Plan | None = None
-    scene: Scene | None = None
 
     def number_of(self, step: Step) -> int:
         """As `rewind` and `show` count."""
@@ -167,4 +165,4 @@ async def read_dossier(journal: Journal, state: State, earlier: Dossier | None) 
         with suppress(AicodeError, OSError):  # on a full disk, say, the run must still be shown
             await salvage(journal, state.id)  # what it saves is read at the next refresh
         evidence = None if state.status in LIVE else await journal.evidence(state.id)
-    return Dossier(state, plan.task, await journal.steps(state.id), evidence, plan, await scene_of(journal, state))
+    return Dossier(state, plan.task, await journal.steps(state.id), evidence, plan)

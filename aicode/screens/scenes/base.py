@@ -10,7 +10,7 @@ from textual.timer import Timer
 from aicode.engines.control.board import Dossier, read_dossier
 from aicode.engines.control.watching import look
 from aicode.engines.reports.excerpts import latest_event
-from aicode.engines.reports.scenes import Scene
+from aicode.engines.reports.scenes import Scene, scene_of
 from aicode.engines.runs.journal import Journal
 from aicode.engines.runs.state import LIVE, State, Step
 from aicode.screens.desk import Desk
@@ -95,7 +95,7 @@ class SceneScreen(RunView):
         latest, state = await latest_event(journal, known.id), (await look(journal, known.id)).state
         earlier = self._run if self._read_at else None
         run = await read_dossier(journal, known if state == known else state, earlier)
-        self.scene, self._run, self.latest = run.scene or Scene(), run, latest
+        self.scene, self._run, self.latest = await scene_of(journal, state), run, latest
         self._read_at = time.monotonic()
         pausing = state.paused and state.status in LIVE and state.reason != "paused"
         title = "" if state.question else f"  {state.title}"

@@ -15,6 +15,7 @@ from aicode.engines.control.board import Board, Dossier, read_dossier
 from aicode.engines.runs.journal import Journal
 from aicode.engines.runs.state import Step
 from aicode.screens.herald import Herald
+from aicode.screens.results import staged
 from aicode.screens.scenes.pausing import Pausing
 from aicode.screens.steering import Steering
 from aicode.screens.taking import Taking
@@ -108,7 +109,7 @@ class Lower(Horizontal):
             self.steps.show_none()
             self._vacancy.explain(is_filtered=bool(self._board.states))
             return False
-        self._dossier = run = await read_dossier(journal, state, self._dossier)
+        self._dossier = run = await staged(journal, await read_dossier(journal, state, self._dossier))
         self.steps.show_run(run, stay=self.details.is_scrolled_back, for_prompt=self.details.tab is self.details.prompt)
         self.steps.when_empty("None has begun." + f" {key_of('resume')} goes on." * ("resume" in self.hints()))
         boxes = progress.boxes(run)
