@@ -42,6 +42,11 @@ class Base(App[str], inherit_bindings=False):
         for theme in THEMES.values():
             self.register_theme(theme)
         self.theme = chosen_theme()
+        self.stylesheet.set_variables(self.get_css_variables())
+
+    def refresh_css(self, animate: bool = True) -> None:
+        if self.screen_stack:  # or setting the theme would have every stylesheet parsed twice before the first frame
+            super().refresh_css(animate)
 
     def on_ready(self) -> None:
         if not gc.isenabled():  # `open_app` put collecting off until now

@@ -18,6 +18,8 @@ def cancel(run: Dossier) -> str:
 
 
 def resume(run: Dossier) -> str:
+    if run.state.paused and run.state.status in LIVE:
+        return ""
     return _unsettled(run) or (_applied(run) if run.state.turn.finished else "")
 
 

@@ -7,6 +7,7 @@ from aicode.engines.control.board import Dossier
 from aicode.engines.runs.costs import total
 from aicode.engines.runs.plan import Budget
 from aicode.engines.runs.state import LIVE
+from aicode.errors import AicodeError
 from aicode.screens import obstacles
 from aicode.screens.dialogs import Confirm, Write
 from aicode.screens.handover import hand_over
@@ -110,6 +111,8 @@ class Steering(RunActions):
         await self._visit(shell=True)
 
     async def _visit(self, *, shell: bool) -> None:
+        if self.view.app.is_web:  # before the run is paused for nothing
+            raise AicodeError("A browser has no terminal to lend.")
         run_id = self.run.state.id
         async with visiting.visit(await self.desk.journal(), run_id, shell=shell) as visit:
             hand_over(self.view.app, visit)

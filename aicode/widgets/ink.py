@@ -14,7 +14,7 @@ from textual.content import Content
 from textual.strip import Strip
 from textual.style import Style as TextualStyle
 
-from aicode.engines.reports.lines import MARKS, Line, Tone
+from aicode.engines.reports.tones import MARKS, Line, Tone
 from aicode.text import visible
 from aicode.themes.palettes import FOR_TINTS, THEMES
 

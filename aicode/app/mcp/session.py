@@ -51,6 +51,7 @@ class Session(Sources):
 
         async with self._connecting:
             self._journal = self._journal or await self.closing.enter_async_context(open_journal())
+            self._journal.via = "mcp"
         return self._journal
 
     async def project(self) -> tuple[Project, list[str]]:

@@ -1,17 +1,17 @@
 """A run in plain words. Each line has a tone, which a front end turns into a mark and a colour."""
 
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
 
 from aicode.engines.checks.evidence import CheckEvidence, Evidence, Reach
 from aicode.engines.checks.model import TestOutcome, tally
+from aicode.engines.reports.tones import MARKS as MARKS
+from aicode.engines.reports.tones import Line as Line
+from aicode.engines.reports.tones import Tone as Tone
 from aicode.engines.runs.costs import dollars
 from aicode.engines.runs.events import Ended, Started
 from aicode.engines.runs.state import LIVE, State, Step
 from aicode.text import counted, duration, listed, visible
 
-Tone = Literal["good", "bad", "doubt", "busy", "info", "detail"]
-MARKS: dict[Tone, str] = {"good": "✓", "bad": "✗", "doubt": "!", "busy": "●", "info": "·", "detail": " "}
 STATUS_TONES: dict[str, Tone] = {
     "verified": "good",
     "answered": "good",
@@ -25,11 +25,6 @@ STATUS_TONES: dict[str, Tone] = {
 _TEST_TONES: dict[TestOutcome, Tone] = {"failed": "bad", "skipped": "info", "passed": "good"}
 _SEVERITY_TONES: dict[str, Tone] = {"BLOCK": "bad", "FIX": "doubt"}
 _MOST_CALLED = 3
-
-
-class Line(NamedTuple):
-    tone: Tone
-    text: str
 
 
 def headline(state: State) -> Line:

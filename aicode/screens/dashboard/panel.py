@@ -34,7 +34,7 @@ class Panel(Vertical):
         for figure, chart in zip(self._figures, charts, strict=False):
             figure.show(chart)
         self._legend.show(max((list(legend(chart)) for chart in charts), key=len, default=[]))
-        self._page.when_empty("No runs here yet.")
+        self._page.when_empty("No runs here yet. Start a task, and its figures appear here.")
         self.on_page_rewrapped()
 
     def on_page_rewrapped(self) -> None:

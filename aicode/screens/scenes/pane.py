@@ -118,7 +118,7 @@ class Pane(Vertical):
             if isinstance(entry.event, Prompt):
                 self._prompts += prompt_of(steps[entry.step], entry.event.text)
         self.transcript.when_empty(subject.idle)
-        self._prompt.when_empty("No agent has been sent a prompt for it.")
+        self._prompt.when_empty("No prompt yet. It shows here once an agent is given this.")
         if self.tab == "prompt":
             self._prompt.show(list(self._prompts))
 
