@@ -157,7 +157,8 @@ async def test_a_check_prints_no_markdown_and_the_wheel_lets_go_of_the_end(quick
         await journal.append(run.id, [(step.id, event) for event in events])
         await user.sees("# **as is**")
         transcript = user.app.screen.details.transcript
-        await user.type(f"\x1b[<64;{transcript.region.x + 5};{transcript.region.y + 3}M" * 2)
+        await user.until(lambda: transcript.show_vertical_scrollbar)  # the wheel works from the next frame
+        await user.type("\x1b[<64;50;16M" * 2)
         await user.sees("↓ 5 more lines")
         await journal.append(run.id, [(step.id, numbered(100, 110))])
         await user.sees("↓ 15 more lines")
