@@ -1,20 +1,21 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+SLOW := tests/survival tests/evidence/test_cheats.py tests/workspace
 TORCH ?= torch==2.13.0
 EMBEDDINGS := .rig/embeddings/.ready
 fetch = from aicode.context.search.models import fetch; fetch('$(1)')
 
-.PHONY: run test test-survival test-real test-semantic lint bench constraints
+.PHONY: run test test-slow test-real test-semantic lint bench constraints
 
 run: $(READY)  ## Open the app, in this folder or in DIR=path/to/your/project
 	@cd "$(or $(DIR),.)" && "$(CURDIR)/$(BIN)/aicode"
 
 test: $(READY)  ## Everything that needs no Node and no account
-	$(BIN)/pytest -q -n auto --ignore tests/real --ignore tests/survival
+	$(BIN)/pytest -q -n auto --ignore tests/real $(SLOW:%=--ignore %)
 
-test-survival: $(READY)  ## Crashes, kills and features in combination: slow, and needs nothing more
-	$(BIN)/pytest -q -n auto tests/survival
+test-slow: $(READY)  ## Crashes, cheating agents and odd repositories. It needs nothing more
+	$(BIN)/pytest -q -n auto $(SLOW)
 
 test-real: $(READY) .rig/.ready .rig/humanize .rig/models/model.gguf $(EMBEDDINGS)  ## The real agent CLIs and test runners, against a scripted model
 	tests/rig/isolated .rig $(BIN)/pytest -q -n 2 tests/real

@@ -88,13 +88,18 @@ class View(KeyedScreen[None]):
     def on_screen_resume(self) -> None:
         self.stir()
 
+    @property
+    def is_in_sight(self) -> bool:
+        """Textual counts a covered screen as current, and its reloads would repaint the one on top."""
+        return self.is_active or (self.is_current and self.app.screen.is_modal)
+
     async def _keep_up(self) -> None:
         seen, reloaded, eager, complaint = None, 0.0, False, ""
         while True:
             try:
                 journal = await self.desk.journal()
                 version, stale = await journal.version(), time.monotonic() - reloaded > _STALE_SECONDS
-                if self._stirred.is_set() or (self.is_current and (version != seen or stale)):
+                if self._stirred.is_set() or (self.is_in_sight and (version != seen or stale)):
                     self._stirred.clear()
                     seen, reloaded = version, time.monotonic()
                     eager, complaint = await self.reload(journal), ""

@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 
 from aicode import __version__
-from aicode.app.cli.common import config_option, repository
+from aicode.app.cli.common import config_option, repository_if_any
 from aicode.errors import AicodeError, UsageError, explain
 from aicode.text import plain
 
@@ -48,7 +48,7 @@ def aicode(context: click.Context) -> None:
         from aicode.app.tui import open_app
 
         files: list[Path] = context.meta.get("config", [])
-        open_app(repository(), files)
+        open_app(repository_if_any(), files)
 
 
 @cache

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from aicode.app.cli import common
+from aicode.app.cli import common, completion
 from aicode.app.cli.common import command, config_option, echo, json_option
 from aicode.errors import UsageError
 from aicode.text import one_line
@@ -22,7 +22,12 @@ _TONES: dict[str, Tone] = {"ok": "good", "note": "info", "warning": "doubt", "pr
 
 @click.command("doctor")
 @click.option("--live", is_flag=True, help="Also send one tiny prompt to each agent.")
-@click.option("--routes", metavar="AGENT", help="With --live: have this agent route the golden set, one prompt a case.")
+@click.option(
+    "--routes",
+    metavar="AGENT",
+    shell_complete=completion.agents,
+    help="With --live: have this agent route the golden set, one prompt a case.",
+)
 @click.option("--markdown", is_flag=True, help="Print a Markdown table, as for a bug report.")
 @json_option
 @config_option
@@ -59,7 +64,13 @@ def doctor(live: bool, routes: str | None, markdown: bool, as_json: bool) -> int
 
 @command("commit-message")
 @click.argument("hint", nargs=-1)
-@click.option("--agent", "only", metavar="NAME", help="Instead of a local model, or the first agent that is ready.")
+@click.option(
+    "--agent",
+    "only",
+    metavar="NAME",
+    shell_complete=completion.agents,
+    help="Instead of a local model, or the first agent that is ready.",
+)
 @click.option("-y", "--yes", is_flag=True, help="Approve the agent without being asked.")
 async def commit_message(journal: Journal, hint: tuple[str, ...], only: str | None, yes: bool, as_json: bool) -> None:
     """Write a commit message for the staged change."""

@@ -159,7 +159,7 @@ async def read_dossier(journal: Journal, state: State, earlier: Dossier | None) 
     """What cannot have changed is taken from the `earlier` one."""
     same = earlier if earlier and earlier.state.id == state.id else None
     plan = same.plan if same and same.plan else await journal.plan(state.id)
-    if same and same.state is state:
+    if same and same.plan and same.state is state:
         evidence = same.evidence
     else:
         with suppress(AicodeError, OSError):  # on a full disk, say, the run must still be shown

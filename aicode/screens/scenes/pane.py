@@ -19,7 +19,7 @@ from aicode.engines.runs.events import Event, Prompt, Started
 from aicode.engines.runs.journal import Journal
 from aicode.engines.runs.state import LIVE, State, Step
 from aicode.screens import results
-from aicode.screens.workflow.feed import _pieces
+from aicode.screens.workflow.feed import pieces_of
 from aicode.widgets.diff_view import DiffView
 from aicode.widgets.ink import Paragraph, Span, content, heading, paragraph
 from aicode.widgets.line_view import LineView
@@ -145,7 +145,7 @@ class Pane(Vertical):
 def _shown(event: Event, step: Step | None) -> list[Piece]:
     if isinstance(event, Text) and step and step.kind != "agent":  # a check's output is not Markdown
         return [Paragraph(event.text.removesuffix("\n"))]
-    return _pieces(replace(event, lane="") if isinstance(event, Started) else event)
+    return pieces_of(replace(event, lane="") if isinstance(event, Started) else event)
 
 
 def prompt_of(step: Step, text: str) -> list[Paragraph]:

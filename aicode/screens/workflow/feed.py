@@ -42,7 +42,7 @@ class Feed:
         if cut or self._after is None or (entries and not after):
             self._transcript.begin(self._earlier, cut=cut, markdown=self._is_agent)
         self._after = entries[-1].id if entries else after
-        self._transcript.write(piece for entry in entries for piece in _pieces(entry.event))
+        self._transcript.write(piece for entry in entries for piece in pieces_of(entry.event))
 
     async def _go_back(self, journal: Journal) -> None:
         (run_id, step_id), last, self._skipped = self.key, self._skipped, 0
@@ -50,7 +50,7 @@ class Feed:
         earlier = Script(markdown=self._is_agent)
         earlier.write([self._earlier] * bool(start))
         while after < last and (entries := await journal.events(run_id, after, step_id, 100)):
-            earlier.write(piece for entry in entries if entry.id <= last for piece in _pieces(entry.event))
+            earlier.write(piece for entry in entries if entry.id <= last for piece in pieces_of(entry.event))
             after = entries[-1].id
         self._transcript.prepend(earlier)
 
@@ -65,7 +65,7 @@ class Feed:
         self._prompts |= {entry.id: entry.event.text for entry in entries if isinstance(entry.event, Prompt)}
 
 
-def _pieces(event: Event) -> list[Piece]:
+def pieces_of(event: Event) -> list[Piece]:
     match event:
         case Text(text):
             return [text]

@@ -121,7 +121,7 @@ class Lower(Horizontal):
     async def _watch_from_afar(self) -> None:
         """For the bell, while another screen is in front."""
         while True:
-            if not self._view.is_current:
+            if not self._view.is_in_sight:
                 with suppress(Exception):  # the screen in front says what is wrong with the journal
                     await self._board.refresh(await self._view.desk.journal())
                     self._herald.look(self._board.states)

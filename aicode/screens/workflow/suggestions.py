@@ -85,7 +85,7 @@ class Suggestions(Listing[Option]):
             self.close()
 
     def on_click(self, event: events.Click) -> None:
-        if event.get_content_offset(self):
+        if event.get_content_offset(self) is not None:
             self.call_later(self.accept)  # once the cursor is on the row
 
     async def _mentioned(self, word: str) -> list[Option]:

@@ -87,7 +87,7 @@ class Matrix(LineView):
         return self.paint(spans)
 
     def on_click(self, event: events.Click) -> None:
-        if self.lanes and (offset := event.get_content_offset(self)):
+        if self.lanes and (offset := event.get_content_offset(self)) is not None:
             labels, width, lanes = self._columns()
             if 0 <= (column := (offset.x - labels) // width) < len(lanes):
                 self.select(lanes[column])

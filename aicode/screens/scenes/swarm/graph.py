@@ -74,7 +74,9 @@ class Graph(CursorView):
 
     def on_click(self, event: events.Click) -> None:
         event.prevent_default()
-        if (offset := event.get_content_offset(self)) and (row := offset.y + self.scroll_offset.y) < self.row_count:
+        if (offset := event.get_content_offset(self)) is not None and (
+            row := offset.y + self.scroll_offset.y
+        ) < self.row_count:
             self.move(row // 2 * 2 - self.cursor)
 
     @offer("left")

@@ -122,7 +122,7 @@ class Chat(Searchable):
             post.is_open = not post.is_open
 
     def on_click(self, event: events.Click) -> None:
-        if self._posts and (offset := event.get_content_offset(self)):
+        if self._posts and (offset := event.get_content_offset(self)) is not None:
             self._put_cursor(self._post_at(offset.y + self.scroll_offset.y))
             self.following = self.following and self._cursor == len(self._posts) - 1
             if event.chain == 2:
