@@ -63,8 +63,9 @@ class Suggestions(Listing[Option]):
             self._view.mount(self, after=self._box)
         if word == self.word:
             self._label_width = max((cell_len(option.label) for option in options), default=0)
+            has_chosen = word == self._shown_for and self.cursor  # better matches may arrive late
             self.show(options)
-            if word != self._shown_for:
+            if not has_chosen:
                 self.put_cursor(0)
             self._shown_for, self.display = word, bool(options)
             self._is_renewed &= word.startswith("@")
