@@ -98,3 +98,11 @@ def test_what_is_not_pinned_or_not_answered_is_not_clean(folder, service):
 )  # fmt: skip
 def test_lock_files(file, text, expected):
     assert [each[1:] for each in pinned_in(file, text)] == expected
+
+
+def test_what_a_requirements_file_takes_in_is_audited_or_named(folder, service):
+    files = {"requirements.txt": "click==8.1.0\n-r deps/base.txt\n--requirement=../far.txt\n"}
+    files["deps/base.txt"] = "-r ../requirements.txt\nFlask==2.0.0\n"
+    report = folder.analyse("dependency_audit", files, service=service.url)
+    assert [(each.file, each.line) for each in report.findings] == [("deps/base.txt", 2)]
+    assert report.not_looked_at == {"../far.txt": "leads outside the project"}

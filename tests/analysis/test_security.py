@@ -113,3 +113,10 @@ server {
     assert [rule for _, _, rule in folder.found("security_headers_check", path="proxy")] == [
         *("missing-referrer-policy", "missing-x-content-type-options", "missing-x-frame-options", "weak-csp")
     ]
+
+
+def test_code_that_does_not_parse_is_not_reported_clean(folder):
+    folder.write({"app.py": "import os\ndef run(x:\n    eval(x\n"})
+    for report in (folder.analyse("injection_scan"), folder.analyse("find_patterns", pattern="eval($A)")):
+        assert report.status == "incomplete" and "does not parse" in report.not_looked_at["app.py"]
+    assert folder.analyse("injection_scan", {"app.py": "eval('1')\nx = = 2\n"}).status == "clean"

@@ -5,7 +5,7 @@ import re
 import tomllib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from posixpath import basename
+from posixpath import basename, dirname, join, normpath
 from typing import NamedTuple
 
 from aicode.context.analysis.lines import matches
@@ -64,11 +64,21 @@ def declared_in(file: str, text: str) -> list[str]:
 
 
 def pinned_in(file: str, text: str) -> list[Package]:
-    reader = _pip if file.lower().endswith(".txt") else _READERS.get(basename(file))
+    reader = _pip if _is_pips(file) else _READERS.get(basename(file))
     if not reader:
         raise CannotLook("dependencies in this format are not read")
     with well_formed():
         return list(reader(text))
+
+
+def included_by(file: str, text: str) -> list[str]:
+    """The files that a requirements file takes in with `-r`."""
+    names = re.findall(r"^[ \t]*(?:-r|--requirement)[ =]*(\S+)", text, re.MULTILINE) if _is_pips(file) else []
+    return [normpath(join(dirname(file), name)) for name in dict.fromkeys(names)]
+
+
+def _is_pips(file: str) -> bool:
+    return file.lower().endswith((".txt", ".in"))
 
 
 def _pip(text: str) -> Iterator[Package]:

@@ -86,7 +86,7 @@ class Project:
             with real.open("rb") as opened:
                 content = opened.read(min(real.stat().st_size, most) + 1)
         except UsageError:
-            raise CannotLook("a link that leads outside the project") from None
+            raise CannotLook(f"{'a link that ' * (self.root / file).is_symlink()}leads outside the project") from None
         except OSError as error:
             raise CannotLook(f"unreadable: {error.strerror}") from None
         if len(content) > most:

@@ -30,6 +30,16 @@ def parse(text: str, language: str) -> SgNode:
     return SgRoot(text, language).root()
 
 
+def parse_file(report: Report, file: str, text: str, language: str, may_match: Callable[[str], bool]) -> SgNode:
+    """Tells the report of lines that may hold a match and do not parse. Grammars stumble over some valid code too."""
+    tree, lines = parse(text, language), text.split("\n")
+    for start, end in sorted({(line_of(each), each.range().end.line + 1) for each in tree.find_all(kind="ERROR")}):
+        if may_match("\n".join(lines[start - 1 : end])):
+            report.skip(file, f"partly read: the code at line {start} does not parse")
+            break
+    return tree
+
+
 def line_of(node: SgNode) -> int:
     return node.range().start.line + 1
 

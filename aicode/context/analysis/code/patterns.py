@@ -6,7 +6,7 @@ from typing import Annotated, Any, NamedTuple
 from aicode.context.analysis.project import Project, Scope
 from aicode.context.analysis.report import Report, Severity
 from aicode.context.analysis.secrets import masked
-from aicode.context.analysis.syntax import LANGUAGES, SCRIPTS, line_of, parse, visit_sources
+from aicode.context.analysis.syntax import LANGUAGES, SCRIPTS, line_of, parse, parse_file, visit_sources
 from aicode.errors import UsageError
 from aicode.text import one_line
 
@@ -59,7 +59,9 @@ def find_patterns(
 
     def visit(file: str, language: str, text: str) -> None:
         if wanted := [rule for rule in rules if language in rule.languages and re.search(rule.hint, text)]:
-            tree = parse(masked(text, keep_lines=True) if pattern else text, language)
+            tree = parse_file(report, file, text, language, lambda code: any(re.search(it.hint, code) for it in wanted))
+            if pattern and (hidden := masked(text, keep_lines=True)) != text:
+                tree = parse(hidden, language)
             for rule in wanted:
                 for node in tree.find_all(**rule.rule):
                     code = masked(node.text()[:5000], keep_lines=True)

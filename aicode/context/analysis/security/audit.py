@@ -4,7 +4,7 @@ import re
 from posixpath import basename, dirname
 from typing import Annotated
 
-from aicode.context.analysis.manifests import LOCKS_FOR, MANIFESTS, Package, declared_in, pinned_in
+from aicode.context.analysis.manifests import LOCKS_FOR, MANIFESTS, Package, declared_in, included_by, pinned_in
 from aicode.context.analysis.project import Project, Scope, within
 from aicode.context.analysis.report import CannotLook, Report
 from aicode.context.analysis.syntax import is_test
@@ -31,12 +31,13 @@ def dependency_audit(
     report, pinned = Report(), dict[str, list[Package]]()
     unlocked = without_locks(project, path, report)
     report.looked_at.clear()
-    for file in _dependency_files(project, path, report):
+    for file in (files := _dependency_files(project, path, report)):  # it grows
         if file in unlocked:
             report.skip(file, "no lock file pins its dependencies")
         elif basename(file) not in (*LOCKS_FOR, "setup.py"):
             with report.looking(file):
-                packages = pinned_in(file, project.text(file))
+                packages = pinned_in(file, text := project.text(file))
+                files += [each for each in included_by(file, text) if each not in files]
                 pinned[file] = [each for each in packages if each.version]
                 if loose := [each.name for each in packages if not each.version]:
                     report.skip(file, f"not pinned to one version: {listed(loose)}")

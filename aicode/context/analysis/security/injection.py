@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple
 from aicode.context.analysis.project import Project, Scope
 from aicode.context.analysis.report import Report, Severity
 from aicode.context.analysis.security.flow import CALLS, Flow, Origin, Source, arguments_of, callee_of
-from aicode.context.analysis.syntax import SCRIPTS, line_of, parse, visit_sources
+from aicode.context.analysis.syntax import SCRIPTS, line_of, parse_file, visit_sources
 
 
 class _Sink(NamedTuple):
@@ -95,7 +95,8 @@ def _scan(report: Report, file: str, language: str, text: str) -> None:
     sinks = [sink for sink in _SINKS[language] if (serves or _RULES[sink.rule][1]) and _may_be_in(sink, text)]
     if not sinks:
         return
-    tree, flow, lines = parse(text, language), None, text.split("\n")
+    tree = parse_file(report, file, text, language, lambda code: any(_may_be_in(sink, code) for sink in sinks))
+    flow, lines = None, text.split("\n")
     for call in tree.find_all(any=[{"kind": kind} for kind in _CALL_KINDS.get(language, (CALLS[1], CALLS[3]))]):
         callee = callee_of(call)
         for sink in (
