@@ -10,17 +10,27 @@ from aicode.engines.agents.interface import Agent, Request
 
 _HEADLESS = "-p --input-format stream-json --output-format stream-json --verbose --include-partial-messages"
 _READ_ONLY = (
-    "--permission-mode dontAsk --tools Read,Grep,Glob --disallowedTools Bash,Edit,Write,NotebookEdit,mcp__*"
-    " --safe-mode --strict-mcp-config"
+    "--permission-mode dontAsk --tools Read,Grep,Glob --disallowedTools Bash,Edit,Write,NotebookEdit"
+    " --strict-mcp-config"
 )
+_SAFE_MODE = "--safe-mode --disallowedTools mcp__*"
+# Safe mode starts no server, not even ours. These shut out whatever else it keeps from running.
+_ALL_BUT_SERVERS = '--settings {"disableAllHooks":true} --disable-slash-commands --no-chrome'
+_NEED_SAFE_MODE = ("--settings", "--mcp-config", "--plugin", "--agent", "--chrome")
+"""The user's own options that those would displace, or not contain."""
 # In place of bypassPermissions, which refuses to run as root.
 _EVERYTHING = ["Bash", "Read", "Edit", "WebFetch", "WebSearch"]
 
 
 def launch(agent: Agent, request: Request) -> Launch:
     argv = [*own_command(agent), *_HEADLESS.split()]
-    argv += _editing(agent, request) if request.edits else _READ_ONLY.split()
-    if servers := wiring.wire(request) if request.edits else []:  # safe mode starts none
+    takes_servers = request.edits or not any(word.startswith(_NEED_SAFE_MODE) for word in agent.command)
+    servers = wiring.wire(request) if takes_servers else []
+    if request.edits:
+        argv += _editing(agent, request)
+    else:
+        argv += f"{_READ_ONLY} {_ALL_BUT_SERVERS if servers else _SAFE_MODE}".split()
+    if servers:
         settings = json.dumps({"mcpServers": {server.name: server.entry() for server in servers}})
         argv += ["--mcp-config", scratch_file(request, "mcp.json", settings)]
         argv += ["--allowedTools", *(f"mcp__{server.name}" for server in servers)]
