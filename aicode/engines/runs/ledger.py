@@ -1,5 +1,6 @@
 """The journal's audit trail, and its reads of many runs at once."""
 
+import gc
 import json
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -79,17 +80,10 @@ class Ledger:
         where += f" AND created >= ? AND (runs.rowid > ? OR runs.rowid IN (SELECT rowid FROM runs WHERE id {_IN}))"
         values += [since, after, json.dumps(also)]
         rows = await self._sql(f"SELECT rowid, id, state FROM runs WHERE {where}", *values)
-        found = {run: Past(load(state, State)) for _, run, state in rows}
         steps = f"""
             SELECT run, steps.id, step, iif(json_extract(step, '$.ok'), NULL, json_extract(result, '$.failure.kind'))
             FROM runs CROSS JOIN steps ON run = runs.id WHERE {where} AND json_extract(step, '$.kind') = 'agent'"""
-        for run, number, text, failure in await self._sql(steps, *values):
-            if past := found.get(run):
-                past.steps.append(step := load(text, Step))
-                step.id = number
-                if failure:
-                    past.failures[number] = failure
-        return max((row[0] for row in rows), default=0), list(found.values())
+        return max((row[0] for row in rows), default=0), _pasts(rows, await self._sql(steps, *values))
 
     @cached_property
     def _redactor(self) -> "Discretion":
@@ -102,6 +96,23 @@ def load(text: str, shape: type[T]) -> T:
     with suppress(msgspec.DecodeError):  # four times as quick, but a file's name need not be UTF-8
         return msgspec.json.decode(text, type=shape)
     return msgspec.convert(json.loads(text), shape)
+
+
+def _pasts(runs: list[tuple[int, str, str]], steps: list[tuple[str, int, str, str | None]]) -> list[Past]:
+    was_collecting = gc.isenabled()
+    gc.disable()  # none of this is garbage, and looking for some doubles the time
+    try:
+        found = {run: Past(load(state, State)) for _, run, state in runs}
+        for run, number, text, failure in steps:
+            if past := found.get(run):
+                past.steps.append(step := load(text, Step))
+                step.id = number
+                if failure:
+                    past.failures[number] = failure
+        return list(found.values())
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 def _of(projects: Sequence[str] | None) -> tuple[str, list[object]]:
