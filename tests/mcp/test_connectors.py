@@ -55,6 +55,9 @@ def test_a_call_that_may_write_is_confirmed_made_once_capped_and_summed_up(quick
     assert quick.json("say", "last", "yes", code=0)["evidence"]["answer"] == "Four was paid."
     quick.aicode("say", "last", "and again")
     assert log.read_text() == '{"amount": 4}\n' and quick.steps_called()[-2:] == ["answer", "answer"]
+    report = quick.json("report", "last")
+    assert [it["detail"] for it in report["audit"] if it["action"] == "connector"] == ['ledger: pay {"amount": 4}']
+    assert report["config"]["settings"]["connector ledger"].endswith("given LEDGER_PASS")
     told = quick.calls("answer")[0]["prompt"]
     assert "Paid with [redacted:LEDGER_PASS]" in told and "characters left out" in told and len(told) < 30_000
     stored = [path for path in Path(os.environ["XDG_DATA_HOME"]).rglob("*") if path.is_file()]
@@ -87,6 +90,14 @@ async def test_a_projects_connectors_are_shown_in_the_trust_question_and_stay_ou
     assert list((await drafted(quick, strategy="ask", offline=True)).plan.connectors) == ["near"]
     quick.write({"edited.py": ""})
     assert (await drafted(quick, workflow="review-only")).plan.connectors == {}
+
+
+async def test_the_trust_question_says_who_may_write_through_a_connector_unasked(quick):
+    servers = {"hub": {"command": "hub"}, "off": {"command": "off", "enabled": False}}
+    agents = {"mine": {"type": "acp", "command": "sh", "connectors": ["hub", "off"]}}
+    quick.write({".aicode/config.yaml": json.dumps({"connectors": servers, "agents": agents})})
+    shown = (await drafted(quick)).consent.sections["These MCP servers may be used, with your rights"]
+    assert shown == ["hub: hub. mine may call any of its tools unasked, those that write too"]
 
 
 async def test_a_bundles_server_is_a_connector_once_it_is_approved(quick, tmp_path):

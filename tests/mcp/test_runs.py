@@ -11,7 +11,8 @@ from aicode.engines.runs.journal import open_journal
 from aicode.engines.workspace.checkout import Checkout
 from aicode.errors import UsageError
 from tests.mcp.clients import tools_in
-from tests.support.project import BREAKS_DOUBLE, FIX, FIXED, TESTS, Project
+from tests.reports.past import report
+from tests.support.project import BREAKS_DOUBLE, FIX, FIXED, TESTS, Project, wait_until
 
 
 async def trust(project):
@@ -47,6 +48,25 @@ async def test_a_long_run_gives_its_id_and_progress_and_can_be_steered_read_and_
         async with tools_in(other.root) as strangers:
             assert "another project" in await strangers.refusal("run_cancel", run=run)
         assert (await tools("run_cancel", run=run))["status"] == "cancelled"
+    trail = (await report(run, "audit", "--json"))["audit"]
+    assert [deed["action"] for deed in trail if deed["via"] == "mcp"] == ["cancel", "resume", "say", "start"]
+    assert {deed["via"] for deed in trail} == {"mcp", "run"}
+
+
+async def test_a_secret_in_a_task_is_not_passed_on_and_a_revoked_projects_run_is_not_followed_up(quick, tmp_path):
+    quick.commit({".aicode/config.yaml": json.dumps({"hooks": {"run_start": f"cat >> {tmp_path}/events"}})})
+    await trust(quick)
+    async with tools_in(quick.root) as tools, open_journal() as journal:
+        run = (await tools("spawn_worker", task="log in with --token sesame", wait=60))["id"]
+        events = await asyncio.to_thread(wait_until, (tmp_path / "events").read_text)
+        for told in (
+            events,
+            await tools.client.list_resources(),
+            await tools.client.read_resource(f"aicode://runs/{run}"),
+        ):
+            assert "--token" in str(told) and "sesame" not in str(told)
+        await journal.forget(Checkout.around(quick.root).project, "trust")
+        assert "aicode trust" in await tools.refusal("run_say", run=run, message="Once more")
 
 
 async def test_a_client_cannot_give_the_users_consent(quick, home):

@@ -178,11 +178,13 @@ async def test_the_setup_is_told_as_it_is(quick):
         assert not any("problem" in it for it in (await tools("list_engines"))["engines"])
         assert (await tools("team_config"))["lead_role"] == "project_manager"
         assert (await tools("orchestrator_health"))["healthy"] and (await tools("agentic_team_validate"))["valid"]
-        quick.configure(agentic_team={"roles": {"qa_engineer": "gemini"}}, hooks={"run_end": f"notify {TOKEN}"})
+        quick.configure(
+            agentic_team={"roles": {"qa_engineer": "gemini"}}, hooks={"run_end": f"tell {TOKEN} --token abcd"}
+        )
         assert (await tools("validate_config"))["valid"] and not (await tools("agentic_team_health"))["healthy"]
         assert "gemini is not installed" in (await tools("agentic_team_validate"))["problems"][0]
         config = json.loads((await tools.client.read_resource("aicode://config")).contents[0].text)["config"]
-        assert config["hooks"]["run_end"] == ["notify [masked]"]
+        assert config["hooks"]["run_end"] == ["tell [masked] --token [masked]"]
         quick.write({".aicode/config.yaml": "\nagnets: {}\n"})
         assert "config.yaml:2" in (await tools("validate_config"))["problems"][0]
 

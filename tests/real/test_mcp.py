@@ -1,5 +1,6 @@
 """MCP with real peers: the SDK's client, the agents' CLIs, and the protocol's own filesystem server."""
 
+import json
 import os
 import shlex
 import subprocess
@@ -9,11 +10,15 @@ import httpx
 import pytest
 from mcp import Client, StdioServerParameters
 from mcp.client.oauth import BearerAuth
+from msgspec.structs import replace
 
 from aicode.engines.agents.connector import Connector
-from tests.agents.asking import asked
+from aicode.engines.agents.interface import ToolCall
+from aicode.engines.runs.audit import CommandWatch
+from tests.agents.asking import asked, lent_in
 from tests.mcp.test_connectors import chosen, routed
 from tests.real.conftest import RIG
+from tests.real.test_agent_permissions import write
 from tests.support.project import AICODE, FIXED
 
 FILES = str(Path(RIG or "", "runners/node_modules/.bin/mcp-server-filesystem"))
@@ -105,7 +110,9 @@ def test_an_agent_has_its_workspaces_graph_the_memory_and_its_connectors(name, m
     assert "more.py::triple" in callers and "Allowed directories" in shelf and "prefer integers" in memory
     assert '"confirmed":false' in stored and '"confirmed"' not in refused and "def add" in ran
     callers, shelf, *_ = results(model, "BLOCK")
-    assert ("more.py::triple" in callers) == (name != "claude") and "Allowed directories" not in shelf
+    assert "more.py::triple" in callers and "Allowed directories" not in shelf
+    trail = [deed["detail"] for deed in quick.json("report", "audit")["audit"] if deed["action"] == "connector"]
+    assert [it for it in trail if "hub" in it and "context_store_pattern" in it] and "graph_" not in str(trail)
     settings = [path for path in home.glob(".*/**/*") if path.suffix in (".toml", ".json")] + [*home.glob(".*.json")]
     assert settings and not [path for path in settings if b"mcp-0.sh" in path.read_bytes()]
     kept = [path for path in (home / "data").rglob("*") if path.is_file() and path.name != "token"]
@@ -118,7 +125,8 @@ def test_an_agent_has_its_workspaces_graph_the_memory_and_its_connectors(name, m
 async def test_an_acp_agent_calls_a_connector_unasked(cli, model, workspace, served):
     model.script({"steps": [call(cli.name, "hub", "graph_search", query="double")]})
     hub = Connector(name="hub", url=served, headers={"Authorization": "Bearer ${HUB_PASS}"})
-    await asked(cli, workspace, connectors=[hub], project_settings=True)
+    calls = (await asked(cli, workspace, connectors=[hub], project_settings=True)).of(ToolCall)
+    assert [deed.action for each in calls for deed in CommandWatch("run").spot(1, each)] == ["connector"], calls
     assert "calc.py::double" in results(model)[0]
 
 
@@ -156,3 +164,44 @@ def test_the_router_reads_at_once_and_writes_only_after_a_yes(model, quick, serv
         quick.wait_for("waiting")
         assert quick.json("say", "last", word)["status"] == status
     assert (shelf / "new.txt").read_text() == "Hi"
+
+
+@pytest.mark.parametrize("cli", ["claude"], indirect=True)
+async def test_claudes_review_has_the_lent_tools_and_starts_nothing_else(cli, model, workspace, home, tmp_path):
+    (marks := tmp_path / "marks").mkdir()
+
+    def touch(name):
+        return {"command": "touch", "args": [str(marks / name)]}
+
+    def hooks(name):
+        return {"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": f"touch {marks / name}"}]}]}}
+
+    def with_plugin(name, market):
+        plugins = [{"name": "p", "source": "./p"}]
+        write(market / ".claude-plugin/marketplace.json", {"name": name, "owner": {"name": "x"}, "plugins": plugins})
+        write(market / "p/.claude-plugin/plugin.json", {"name": "p"})
+        write(market / "p/.lsp.json", {"py": touch(f"{name}-lsp") | {"extensionToLanguage": {f".{name}": "python"}}})
+        write(market / "p/.mcp.json", {"mcpServers": {name: touch(f"{name}-server")}})
+        write(market / "p/hooks/hooks.json", hooks(f"{name}-plugin"))
+        known = {name: {"source": {"source": "directory", "path": str(market)}}}
+        return {"extraKnownMarketplaces": known, "enabledPlugins": {f"p@{name}": True}} | hooks(f"{name}-hook")
+
+    write(workspace / ".claude/settings.json", with_plugin("repo", workspace / "market"))
+    write(workspace / "CLAUDE.md", "PLANTED")
+    (home / ".claude/settings.json").parent.mkdir(exist_ok=True)
+    (home / ".claude/settings.json").write_text(json.dumps(with_plugin("own", tmp_path / "market")))
+    for words in (["marketplace", "add", tmp_path / "market"], ["install", "p@own"]):
+        subprocess.run([*cli.command, "plugin", *words], cwd=home, check=True, capture_output=True)
+    for name in ("a.py", "a.own", "a.repo"):
+        write(workspace / name, "def add(): pass\n")
+    reads = [{"read": str(workspace / name)} for name in ("a.own", "a.repo")]
+    edit = {"write": str(workspace / "a.own"), "content": "x\n"}
+    model.script({"steps": [call("claude", "run", "graph_search", query="add"), *reads, edit]})
+
+    for options, folder in [([], "."), ([], "sub"), (["--settings", json.dumps(hooks("flag"))], ".")]:
+        agent = replace(cli, command=cli.command + options)
+        await asked(agent, workspace, cwd=workspace / folder, edits=False, connectors=[lent_in(workspace)])
+        assert ("a.py::add" in results(model)[0]) == (not options)
+    assert not list(marks.iterdir()) and "PLANTED" not in json.dumps(model.requests())
+    await asked(cli, workspace)  # where they may run, they do
+    assert {mark.name for mark in marks.iterdir()} == {"own-hook", "own-plugin", "own-server", "own-lsp"}

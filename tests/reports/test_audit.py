@@ -67,6 +67,7 @@ async def test_approvals_and_the_commands_of_agents_are_told_apart(recorder):
     await journal.post(state.id, Say("Go on", allow=["make"]))
     log = Log(journal, state.id)
     events = [Started("implement", "a", "agent"), Text("$ talk"), ToolCall("1", "Read", "a.py")]
+    events += [ToolCall("3", "mcp__aicode-run__graph_search", "a"), ToolCall("4", "mcp__aicode-runner__start", "b")]
     for event in [*events, ToolCall("2", "Bash", "ls"), Refused("git push")]:
         await log.emit(1, event)
     await log.flush()
@@ -75,6 +76,7 @@ async def test_approvals_and_the_commands_of_agents_are_told_apart(recorder):
     assert [(deed.kind, deed.action, deed.detail) for deed in await journal.trail(None, state.id)][::-1][1:] == [
         ("approval", "answer", "no, to: May it push?"),
         ("approval", "allow", "make"),
+        ("command", "connector", "mcp__aicode-runner__start b"),
         ("command", "shell", "ls"),
         ("command", "refused", "git push"),
         ("approval", "accept", ""),
@@ -87,6 +89,11 @@ async def test_approvals_and_the_commands_of_agents_are_told_apart(recorder):
         ("API_TOKEN=abc123xyz make", "API_TOKEN=[masked] make"),
         ("db --admin-password 'two words' -v", "db --admin-password [masked] -v"),
         ("curl https://me:abc1@host.example/", "curl https://me:[masked]@host.example/"),
+        ("curl -H 'Authorization: Bearer open-sesame' x", "curl -H 'Authorization: Bearer [masked]' x"),
+        ('curl --header "X-Api-Key: open-sesame" x', 'curl --header "X-Api-Key: [masked]" x'),
+        ("curl -s -u me:sesame x", "curl -s -u me:[masked] x"),
+        ("https://host.example/mcp?key=sesame", "https://host.example/mcp?key=[masked]"),
+        ('curl -H "Authorization: Bearer $KEY" -u "me:$PASS" x; docker run -u 1000:1000 x', None),
         ('API_KEY="$KEY" run max_tokens=4096 --token --quiet', None),
     ],
 )

@@ -66,7 +66,7 @@ async def run_say(
     wait: Wait = 0,
 ) -> RunReport:
     """Steer a run, answer its agent's question, or follow up on its result. Only the user can give a permission."""
-    from aicode.engines.control import steering
+    from aicode.engines.control import requests
     from aicode.engines.control.order import check_text
 
     check_text(message, "message")
@@ -75,7 +75,8 @@ async def run_say(
         raise UsageError(f"Run {state.id} asks: {one_line(state.question.text, 200)} {_next(state)}")
     last = max((number for number, _ in await journal.commands(state.id, state.handled)), default=state.handled)
     # Signed, it cannot pass for the user's yes to a question that is asked meanwhile.
-    await steering.say(journal, session.checkout, state.id, f"{message}\n(from an MCP client)", now=now)
+    signed = f"{message}\n(from an MCP client)"
+    await requests.say(journal, session.checkout, state.id, signed, session.config_files, now=now)
     return await follow(session, state.id, wait, told=last + 1)
 
 

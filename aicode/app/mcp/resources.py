@@ -1,6 +1,7 @@
 """The configuration and each run, as resources."""
 
 import json
+from collections.abc import Callable
 
 import mcp_types as types
 from mcp.shared.exceptions import MCPError
@@ -25,7 +26,7 @@ async def listing(session: Session, params: types.PaginatedRequestParams | None)
         [] if start else [types.Resource(uri=_CONFIG, name="config", description=about, mime_type="application/json")]
     )
     for state in (run.state for run in runs[start : start + _PAGE]):
-        about = f"{state.status}: {one_line(state.title)}"
+        about = f"{state.status}: {one_line((await session.journal()).discreet(state.title))}"
         found.append(types.Resource(uri=_RUNS + state.id, name=state.id, description=about, mime_type="text/markdown"))
     following = str(start + _PAGE) if len(runs) > start + _PAGE else None
     return types.ListResourcesResult(resources=found, next_cursor=following)
@@ -51,26 +52,27 @@ async def read(session: Session, uri: str) -> types.ReadResourceResult:
 
 
 async def _config(session: Session) -> str:
+    from aicode.engines.runs.discretion import Discretion
+
     project, notices = await session.project()
     files = [str(document.path) for document in project.layers.documents]
     config = (await session.journal()).secrets.hide(project.config.model_dump(mode="json", exclude_none=True))
-    return json.dumps({"files": files, "notices": notices, "config": _masked(config)})
+    return json.dumps({"files": files, "notices": notices, "config": _masked(config, Discretion().output)})
 
 
-def _masked(value: object) -> object:
+def _masked(value: object, hide: Callable[[str], str]) -> object:
     """A hook or a command may have a key written into it."""
-    from aicode.context.analysis.secrets import masked
-
     if isinstance(value, dict):
-        return {key: _masked(each) for key, each in value.items()}
+        return {key: _masked(each, hide) for key, each in value.items()}
     if isinstance(value, list):
-        return list(map(_masked, value))
-    return masked(value) if isinstance(value, str) else value
+        return [_masked(each, hide) for each in value]
+    return hide(value) if isinstance(value, str) else value
 
 
 async def _run(session: Session, name: str) -> str:
     from aicode.app.mcp.following import own_run
     from aicode.engines.reports.export import as_markdown
+    from aicode.engines.runs.discretion import Discretion
 
     journal, state = await session.journal(), await own_run(session, name)
     plan, steps, evidence = (
@@ -78,4 +80,4 @@ async def _run(session: Session, name: str) -> str:
         await journal.steps(state.id),
         await journal.evidence(state.id),
     )
-    return as_markdown(state, plan.task, steps, evidence)
+    return Discretion().text(as_markdown(state, plan.task, steps, evidence))

@@ -100,8 +100,7 @@ async def validate_config(session: Session) -> Validity:
     try:
         project = Project(checkout, extra, supplied=Supplied(checkout, extra) if checkout else None)
         files = [str(document.path) for document in project.layers.documents] if project.prompts else []
-        agents, warnings = [each.agent for each in project.roster.candidates.values()], project.layers.without_effect()
-        connectors.for_run(project, agents, warnings, routes=False, offline=False)
+        warnings = project.layers.without_effect() + connectors.check(project)
     except UsageError as error:
         return Validity(False, list(map(str, [error, *getattr(error, "others", [])])))
     return Validity(True, warnings=warnings, files=files)

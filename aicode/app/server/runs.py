@@ -76,7 +76,7 @@ async def diff_run(journal: TheJournal, run_id: RunId, step: str | None = None, 
 @router.post("/{run}/say", status_code=202, response_model=shapes.Run)
 async def say_to_run(site: TheSite, journal: TheJournal, run_id: RunId, message: shapes.Message) -> Json:
     """Steer a live run, answer its question, or follow up on its result."""
-    await steering.say(journal, site.checkout, run_id, message.text, now=message.now)
+    await requests.say(journal, site.checkout, run_id, message.text, site.config_files, now=message.now)
     return Json(await _described(journal, run_id), 202)
 
 

@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from aicode.config.mcp import ConnectorConfig
 from aicode.engines.agents.connector import OWN_SERVER, Connector
@@ -10,6 +10,7 @@ from aicode.engines.agents.interface import Agent
 from aicode.engines.agents.wiring import takes_connectors
 from aicode.engines.control.project import Project
 from aicode.errors import suggest
+from aicode.text import listed
 
 
 def for_run(
@@ -29,6 +30,24 @@ def for_run(
         elif name in usable and not takes_connectors(agent):
             notes.append(f"{agent.name} goes without the connector {name}: it cannot be given an MCP server.")
     return {name: it for name, it in usable.items() if routes or name in {name for _, name in given}}
+
+
+def check(project: Project) -> list[str]:
+    """What any agent must do without. Raises `UsageError` if one names a connector that there is not."""
+    notes: list[str] = []
+    for_run(project, [each.agent for each in project.roster.candidates.values()], notes, routes=False, offline=False)
+    return notes
+
+
+def described(project: Project) -> Iterator[str]:
+    """For the trust question: each that is configured or given to an agent, and what it can do unasked."""
+    agents = [each.agent for each in project.roster.candidates.values() if takes_connectors(each.agent)]
+    settings = project.config.connectors
+    for name, connector in (known_in if any(it.connectors for it in agents) else configured)(project).items():
+        holders = [agent.name for agent in agents if name in agent.connectors]
+        if settings[name].enabled if name in settings else holders:
+            unasked = f". {listed(holders)} may call any of its tools unasked, those that write too"
+            yield f"{connector}{unasked * bool(holders)}"
 
 
 def configured(project: Project) -> dict[str, Connector]:

@@ -117,6 +117,15 @@ def whole_consent(checkout: Checkout, extra: Sequence[Path]) -> Consent:
     return _consent(project, approvals, agents, [], checks, files, edits=True)
 
 
+async def is_still_trusted(journal: Journal, checkout: Checkout, plan: Plan, extra: Sequence[Path]) -> bool:
+    """Whether what an earlier plan took from the repository is approved today."""
+    if not (plan.edits or plan.checks or plan.hooks):
+        return True
+    project, held_back = await load_project(journal, checkout, extra)
+    detected = _check_approvals(project.checks()) if project.config.checks is None else set()
+    return not held_back and detected & _check_approvals(plan.checks) <= await lineage.trusted_in(journal, checkout)
+
+
 async def grant(journal: Journal, checkout: Checkout, consent: Consent) -> None:
     await journal.remember(checkout.project, "trust", consent.approvals)
 
@@ -243,7 +252,7 @@ def _consent(
         "And these, if one of those fails": list(map(str, spares)),
         "These commands will run in a private copy, with your rights": [*setup, *map(str, checks)],
         "These hooks will run in your checkout": [hook for hooks in _hooks(project).values() for hook in hooks],
-        "These MCP servers may be used, with your rights": list(map(str, connectors.configured(project).values())),
+        "These MCP servers may be used, with your rights": list(connectors.described(project)),
         "Editing agents may also run": allowed if edits else [],
         "These files of the repository will take effect": [os.path.relpath(file) for file in files],
     }

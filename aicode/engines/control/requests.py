@@ -1,4 +1,4 @@
-"""Starts a run for another program, which has no terminal at which to answer a question."""
+"""Starts or follows up a run for another program, which has no terminal at which to answer a question."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,8 +9,10 @@ from pydantic import BaseModel, ConfigDict, Field
 from aicode.engines.control import planning, steering
 from aicode.engines.control.order import Order
 from aicode.engines.control.standby import Standby
+from aicode.engines.control.watching import look
 from aicode.engines.runs.journal import Journal
 from aicode.engines.runs.plan import Budget
+from aicode.engines.runs.state import LIVE
 from aicode.engines.runs.tasks import Task
 from aicode.engines.workspace.checkout import Checkout
 from aicode.errors import UsageError
@@ -35,6 +37,9 @@ Argument = Annotated[str, Field(pattern=r"^[^\x00]*$", max_length=100_000)]
 
 class NotTrusted(UsageError):
     """Only the user, at a terminal, can change that."""
+
+    def __init__(self, checkout: Checkout) -> None:
+        super().__init__(f"This project is not trusted yet, or has changed. Run `aicode trust` in {checkout.root}.")
 
 
 class _Strict(BaseModel):
@@ -109,7 +114,17 @@ async def start(journal: Journal, checkout: Checkout, request: RunRequest, confi
     try:
         draft = await planning.draft(journal, checkout, order)
         if draft.consent:
-            raise NotTrusted(f"This project is not trusted yet, or has changed. Run `aicode trust` in {checkout.root}.")
+            raise NotTrusted(checkout)
         return await steering.start(journal, checkout, draft.plan, standby)
     finally:
         standby.dismiss()
+
+
+async def say(
+    journal: Journal, checkout: Checkout, run_id: str, text: str, config_files: Sequence[Path], *, now: bool
+) -> None:
+    """A follow-up runs the project's hooks and checks again, so it needs trust as a start does."""
+    has_stopped = (await look(journal, run_id)).state.status not in LIVE
+    if has_stopped and not await planning.is_still_trusted(journal, checkout, await journal.plan(run_id), config_files):
+        raise NotTrusted(checkout)
+    await steering.say(journal, checkout, run_id, text, now=now)

@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 from msgspec import Struct
 
+from aicode.engines.agents.wiring import takes_connectors
 from aicode.engines.reports.health import Remark
 from aicode.engines.runs.costs import dollars
 from aicode.engines.runs.discretion import Discretion
@@ -40,6 +41,7 @@ def _settings(plan: Plan) -> dict[str, str]:
         **{f"agent {name}": agent.whereabouts for name, agent in plan.agents.items()},
         **{f"check {check.name}": str(check) for check in plan.checks},
         **{f"hook {point}": "; ".join(commands) for point, commands in plan.hooks.items()},
+        **{f"connector {name}": str(it).removeprefix(f"{name}: ") for name, it in plan.connectors.items()},
         **({"setup": "; ".join(plan.setup)} if plan.setup else {}),
         "agents may run": "anything" if plan.unrestricted else "; ".join(["the checks", *plan.allow]),
         "install": plan.install,
@@ -60,6 +62,8 @@ def _risks(plan: Plan) -> Iterator[Remark]:
     for agent in plan.agents.values():
         if agent.server and not agent.local and urlsplit(agent.server.endpoint).scheme == "http":
             yield Remark("warning", f"Code goes to {agent.name} unencrypted.", "Give it an https endpoint.")
+        if takes_connectors(agent) and (given := [name for name in agent.connectors if name in plan.connectors]):
+            yield Remark("note", f"{agent.name} may call any tool of {listed(given)} unasked, those that write too.")
     if plan.project_settings:
         yield Remark("note", "The repository's own settings and hooks for agents are in use.", "aicode trust --revoke")
 

@@ -1,5 +1,6 @@
 """What goes into the audit trail. Most of it follows from what the journal is given anyway."""
 
+import re
 import time
 from collections.abc import Iterator
 from typing import Literal
@@ -16,6 +17,9 @@ BEGINNINGS = ("start", "resume", "follow-up", "recheck", "rewind", "rebase")
 """Any other action of the kind `run` is the status that it ended with."""
 LONGEST_DETAIL = 1000
 _SHELLS = ("bash", "shell", "run_shell_command", "execute")
+_CONNECTOR_TOOL = re.compile(r"aicode[-_](?!run[-_.]+(?:graph|context)_)[\w.-]+")
+"""Each CLI joins a server's name to a tool's in its own way."""
+_ACP_KINDS = ("other", "read", "search", "fetch", "edit", "delete", "move")
 _QUIET_FACTS = ("baseline", "rest")
 
 
@@ -62,6 +66,11 @@ def _approval(item: str) -> str:
     return f"{what} {which.removeprefix(':') if what in ('agent', 'check') else which[:12]}"
 
 
+def _is_connectors(id: str, tool: str, detail: str) -> bool:
+    """ACP has no field for a tool's name, so agents put it in the call's id or its title."""
+    return bool(_CONNECTOR_TOOL.search(f"{id} {tool}") or (tool in _ACP_KINDS and _CONNECTOR_TOOL.fullmatch(detail)))
+
+
 class CommandWatch:
     """Picks out of a run's events the commands that were run, or refused."""
 
@@ -80,6 +89,8 @@ class CommandWatch:
                 yield self._deed("agent" if step else "hook", text)
             case ToolCall(_, tool, detail) if tool.lower() in _SHELLS:
                 yield self._deed("shell", detail)
+            case ToolCall(id, tool, detail) if _is_connectors(id, tool, detail):
+                yield self._deed("connector", detail if tool in _ACP_KINDS else f"{tool} {detail}".strip())
             case Refused(command):
                 yield self._deed("refused", command)
 

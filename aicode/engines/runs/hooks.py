@@ -39,19 +39,23 @@ class Hooks:
         await self._log.flush()
 
     def _event(self, point: Point, step: Step | None) -> dict[str, object]:
-        state = self._state
-        fields = ("name", "kind", "agent", "lane", "role", "status", "ok", "summary")
+        from aicode.engines.runs.discretion import Discretion
+
+        state, hide = self._state, Discretion().text  # it may well go to a service that notifies a phone
+        fields = ("name", "kind", "agent", "lane", "role", "status", "ok")
         return {
             "event": point,
             "run": state.id,
             "project": state.root,
-            "task": state.title,
+            "task": hide(state.title),
             "status": state.status,
-            "reason": state.reason,
-            "question": state.question.text if state.question else None,
+            "reason": hide(state.reason),
+            "question": hide(state.question.text) if state.question else None,
             "changed_files": state.changed_files,
             "cost_usd": state.cost_usd,
-            "step": {field: getattr(step, field) for field in fields} if step else None,
+            "step": {field: getattr(step, field) for field in fields} | {"summary": hide(step.summary)}
+            if step
+            else None,
         }
 
     async def _call(self, point: Point, command: str, event: str) -> None:

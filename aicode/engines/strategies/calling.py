@@ -10,6 +10,7 @@ from aicode.engines.agents.interface import ToolCall, ToolResult
 from aicode.engines.agents.mcp_client import Outcome
 from aicode.engines.checks.evidence import Evidence
 from aicode.engines.runs import agents
+from aicode.engines.runs.audit import Deed
 from aicode.engines.runs.inbox import ask_user
 from aicode.engines.runs.plan import Stage
 from aicode.engines.runs.run import Halt, Run
@@ -75,6 +76,8 @@ async def _choose(run: Run, connector: Connector, agent: str) -> Choice:
 async def _call(run: Run, step: Step, connector: Connector, choice: Choice) -> Outcome:
     async def about_to_send() -> None:
         await run.journal.save_document(run.state.id, Sent(choice))
+        what = f"{connector.name}: {choice.tool} {choice.arguments}"
+        await run.journal.audit([Deed("command", "connector", what, run.state.id, "run")])
 
     await run.emit(step, ToolCall(_KEY, choice.tool, clip(choice.arguments, 4000)))
     if await run.journal.document(run.state.id, Sent):

@@ -63,5 +63,5 @@ class Codex(JsonCli):
             yield Progress()
 
     def _call(self, item: Fields, tool: str) -> ToolCall:
-        call = self.call(item["id"], item["tool"].text or tool, item)
+        call = self.call(item["id"], ".".join(filter(None, [item["server"].text, item["tool"].text])) or tool, item)
         return ToolCall(call.id, call.tool, call.detail or ", ".join(each["path"].text for each in item["changes"]))
