@@ -120,3 +120,9 @@ def test_code_that_does_not_parse_is_not_reported_clean(folder):
     for report in (folder.analyse("injection_scan"), folder.analyse("find_patterns", pattern="eval($A)")):
         assert report.status == "incomplete" and "does not parse" in report.not_looked_at["app.py"]
     assert folder.analyse("injection_scan", {"app.py": "eval('1')\nx = = 2\n"}).status == "clean"
+
+
+def test_a_secret_is_found_in_utf_16_of_either_order(folder):
+    text = "\ufeff$key = 'ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0hJ3kL6'"
+    files = {f"{order}.ps1": text.encode(f"utf-16-{order}") for order in ("be", "le")}
+    assert folder.found("secrets_scan", files) == [("be.ps1", 1, "github-token"), ("le.ps1", 1, "github-token")]

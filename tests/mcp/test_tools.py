@@ -185,6 +185,8 @@ async def test_the_setup_is_told_as_it_is(quick):
         assert "gemini is not installed" in (await tools("agentic_team_validate"))["problems"][0]
         config = json.loads((await tools.client.read_resource("aicode://config")).contents[0].text)["config"]
         assert config["hooks"]["run_end"] == ["tell [masked] --token [masked]"]
+        quick.configure(agents={"writer": quick.agent("writer") | {"connectors": "hbu"}})
+        assert "unknown connector 'hbu'" in (await tools("validate_config"))["problems"][0]
         quick.write({".aicode/config.yaml": "\nagnets: {}\n"})
         assert "config.yaml:2" in (await tools("validate_config"))["problems"][0]
 

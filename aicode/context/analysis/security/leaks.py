@@ -6,6 +6,7 @@ from aicode.context.analysis.project import Project, Scope
 from aicode.context.analysis.report import CannotLook, Report
 from aicode.context.analysis.secrets.finding import with_lines
 
+_UTF16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _NOT_TEXT = r"^(?!.*\.(?:png|jpe?g|gif|ico|webp|mp[34]|mov|woff2?|ttf|pdf|zip|gz|xz|bz2|jar|whl|mo|so|wasm|onnx)$)"
 
 
@@ -23,7 +24,7 @@ def secrets_scan(project: Project, path: Scope = ".") -> Report:
             if not (project.root / file).is_symlink():  # git would commit the link, and not what it leads to
                 report.skip(file, str(error))
             continue
-        text = content.decode("utf-16" if content.startswith(codecs.BOM_UTF16_LE) else "utf-8", "replace")
+        text = content.decode("utf-16" if content.startswith(_UTF16) else "utf-8", "replace")
         if "\0" not in text[:8000]:
             with report.looking(file):
                 add_secrets(report, file, text)
