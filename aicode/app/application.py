@@ -13,6 +13,7 @@ from aicode.config.keys import chosen_keys
 from aicode.config.paths import config_in, user_config_folder
 from aicode.engines.workspace.checkout import Checkout
 from aicode.screens.desk import Desk
+from aicode.screens.fitting import fit_out
 from aicode.themes.choice import chosen_theme
 from aicode.themes.palettes import THEMES
 from aicode.widgets.actions import remap
@@ -43,6 +44,7 @@ class Base(App[str], inherit_bindings=False):
             self.register_theme(theme)
         self.theme = chosen_theme()
         self.stylesheet.set_variables(self.get_css_variables())
+        fit_out(self)
 
     def refresh_css(self, animate: bool = True) -> None:
         if self.screen_stack:  # or setting the theme would have every stylesheet parsed twice before the first frame

@@ -42,7 +42,7 @@ GROUPS = {
         Action("pick", "u", "Use", "Use this candidate as the result, or start this plan"),
         Action("accept", "A", "Accept", "Accept old failures and edits to existing tests"),
         Action("branch", "b", "Branch", "Commit the change to a new branch"),
-        Action("discard", "d", "Discard", "Drop the run and its workspace"),
+        Action("discard", "d", "Discard", "Drop the run and its workspace, or forget a memory"),
     ],
     "Diff": [
         Action("comment", "c", "Comment", "Comment on this line, or edit its comment"),
@@ -91,7 +91,7 @@ GROUPS = {
         Action("next_tab", "]", "Next tab", "Show the next tab or list, or the next step's diff"),
         Action("previous_tab", "[", "Previous tab", "Show the previous one"),
         Action("search", "/", "Search", "Search or filter this panel as you type"),
-        Action("edit", "e ctrl+x", "Edit", "Open $EDITOR at this line, or on the task"),
+        Action("edit", "e ctrl+x", "Edit", "Open $EDITOR at this line or on the task, or edit a memory or a plan"),
         Action("copy", "y", "Copy", "Copy the selection to your clipboard, over SSH too"),
         Action("dashboard", "I f8", "Dashboard", "Show how runs and agents have done"),
         Action("zoom", "+", "Enlarge", "Let this panel fill the screen, or put it back"),

@@ -13,6 +13,7 @@ from aicode.engines.workspace.checkout import Checkout
 if TYPE_CHECKING:
     from aicode.engines.reports.comments import Place
     from aicode.engines.runs.journal import Journal
+    from aicode.screens.scenes.swarm.draft import Draft
 
 
 class Desk:
@@ -21,7 +22,8 @@ class Desk:
         self.task = ""
         self.messages: dict[str, str] = {}
         self.comments: dict[str, dict[Place, str]] = defaultdict(dict)
-        """Both by run."""
+        self.plans: dict[str, Draft] = {}
+        """All three by run."""
         self.unsaved: Callable[[], bool] = bool
         """Whether the studio holds changes."""
         self.errands: dict[str, asyncio.Task[None]] = {}
@@ -61,6 +63,9 @@ class Desk:
         found = ["a task"] if self.task.strip() else []
         found += ["changes to the settings"] if self.unsaved() else []
         found += [f"a message to run {run}" for run, text in self.messages.items() if text.strip()]
+        found += [
+            f"edits to the plan of run {run}" for run, it in self.plans.items() if it.is_edited and not it.is_sent
+        ]
         return found + [f"comments on run {run}" for run, comments in self.comments.items() if comments]
 
     async def close(self) -> None:

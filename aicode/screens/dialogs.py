@@ -1,9 +1,11 @@
 """Questions to the user. Enter goes ahead, and Esc backs out."""
 
 import asyncio
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
+from textual import events
 from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.screen import ModalScreen
@@ -133,6 +135,18 @@ class Option(NamedTuple):
         return [label, detail], [(self.key, "$focus" if self.available else "$muted")]
 
 
+class _Filter(Answer):
+    """While it is empty, it offers each key to `steer` first. Here, since only the box gets keys in their order."""
+
+    def __init__(self, placeholder: str, steer: Callable[[str], bool]) -> None:
+        super().__init__(placeholder=placeholder, filters=True)
+        self._steer = steer
+
+    async def on_key(self, event: events.Key) -> None:
+        if event.is_printable and not self.text and self._steer(event.key):
+            event.stop().prevent_default()
+
+
 class Pick(Dialog[str]):
     """One of several options. Typing narrows them down."""
 
@@ -150,7 +164,7 @@ class Pick(Dialog[str]):
         """When `free`, whatever is typed is an option too."""
         self._free = free
         self._options, self._first, self._words = options, first, list[str]()
-        self.box = Answer(placeholder="Pick one, or type your own" if free else "Type to filter", filters=True)
+        self.box = _Filter("Pick one, or type your own" if free else "Type to filter", self._steer)
         self.list = Listing(self._describe, lambda option: option.value, id="options")
         self.list.can_focus = False
         super().__init__(title, text, "Choose", self.box, self.list)
@@ -178,6 +192,17 @@ class Pick(Dialog[str]):
             named = [option for option in found if typed.lower() in option.label.lower()]
             found = [*named, Option(typed, typed, "as typed")]
         self.list.show(found)
+
+    def _steer(self, key: str) -> bool:
+        """The letters for down and up move the cursor, unless a word of some option begins with that letter."""
+        steps = dict.fromkeys(keys_of("down"), 1) | dict.fromkeys(keys_of("up"), -1)
+        if key not in steps or self._free:
+            return False
+        if any(re.search(rf"(?<![^\W_]){re.escape(key)}", option.label, re.IGNORECASE) for option in self._options):
+            return False
+        self.on_text_area_changed()
+        self.list.move(steps[key])
+        return True
 
     @offer("enter")
     def choose(self) -> None:

@@ -1,8 +1,7 @@
-"""What the first screen changes in the app that shows it."""
+"""What is changed in a Textual app: errors do not end it, and `NO_COLOR` means none."""
 
 import os
 from typing import Any
-from weakref import WeakSet
 
 from rich.segment import Segment
 from rich.style import Style
@@ -15,7 +14,6 @@ from aicode.text import plain
 from aicode.themes.palettes import THEMES
 
 _FAINT, _GREY = Style(dim=True), 8
-_fitted: WeakSet[App[Any]] = WeakSet()
 
 
 class _Colourless(NoColor):
@@ -30,9 +28,6 @@ class _Colourless(NoColor):
 
 
 def fit_out(app: App[Any]) -> None:
-    if app in _fitted:
-        return
-    _fitted.add(app)
     contain_faults(app)
     if app.no_color:  # Textual would paint in greys, and even when the variable is empty
         filters, instead = app.get_line_filters, [_Colourless()] if os.environ.get("NO_COLOR") else []

@@ -9,7 +9,6 @@ from textual.binding import BindingsMap
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
 
-from aicode.screens.fitting import fit_out
 from aicode.text import clip, plain
 from aicode.widgets.actions import bindings, key_of
 from aicode.widgets.key_bar import Hint, KeyBar
@@ -24,7 +23,6 @@ class KeyedScreen(Screen[T], inherit_bindings=False):
 
     def __init__(self) -> None:
         super().__init__()
-        fit_out(self.app)
         self.ready = asyncio.Event()
         self.key_bar = KeyBar()
         self.key_position = 0

@@ -45,7 +45,13 @@ _ANSI = dict.fromkeys(_COLOURS, "default") | {
     "literal": "yellow",
     "name": "cyan",
 }
-FOR_TINTS = {"on $cursor": "bold", "on $added-word": "underline", "on $removed-word": "underline"}
+FOR_TINTS = {
+    "on $cursor": "bold",
+    "on $added-word": "underline",
+    "on $removed-word": "underline",
+    "on $added": "$good",
+    "on $removed": "$bad",
+}
 """What stands in for them there."""
 _TEXTUAL_PARTS = {
     "scrollbar": "frame",

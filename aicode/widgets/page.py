@@ -12,7 +12,6 @@ from textual.strip import Strip
 from aicode.widgets.ink import Paragraph, Span, accented, cut
 from aicode.widgets.passage import Passage, passages
 from aicode.widgets.reading import Searchable
-from aicode.widgets.syntax import highlight
 from aicode.widgets.wrapping import stretches, wrap
 
 
@@ -69,8 +68,7 @@ class Page(Searchable):
     def spans_of(self, row: int) -> list[Span]:
         index = self.line_at(row)
         (line, room), part = _fitting(self.lines[index], self._wrapped_at), row - self._starts[index]
-        spans = highlight(self.lexer(f"```{line.language}"), line.text) if line.language else [(line.text, line.style)]
-        spans = self.lit(accented(spans, line.accents), index)
+        spans = self.lit(accented(self.coloured(line), line.accents), index)
         return [line.hanging if part else line.mark, *cut(spans, *_stretches(line.text, room)[part])]
 
     def excerpt_to_copy(self) -> str:

@@ -13,10 +13,12 @@ from textual.strip import Strip
 from aicode.widgets.actions import key_of
 from aicode.widgets.ink import Span, accented, fit, flat, width_of
 from aicode.widgets.line_view import LineView
-from aicode.widgets.syntax import find_lexer
+from aicode.widgets.syntax import find_lexer, highlight
 
 if TYPE_CHECKING:
     from pygments.lexer import Lexer
+
+    from aicode.widgets.passage import Passage
 
 
 class Readable(LineView):
@@ -36,12 +38,18 @@ class Readable(LineView):
 
         async def load() -> None:
             self._lexers[name] = await asyncio.to_thread(find_lexer, name)
-            self.refresh()
+            self.take_colours()
 
         if name not in self._lexers:
             self._lexers[name] = None
             self.call_after_refresh(lambda: self.run_worker(load(), group="syntax", exit_on_error=False))
         return self._lexers[name]
+
+    def take_colours(self) -> None:
+        self.refresh()
+
+    def coloured(self, line: Passage) -> list[Span]:
+        return highlight(self.lexer(f"```{line.language}"), line.text) if line.language else [(line.text, line.style)]
 
 
 class Searchable(Readable):

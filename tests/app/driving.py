@@ -19,6 +19,10 @@ class User:
     def screen(self):
         return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
 
+    def colour_of(self, text):
+        segments = (segment for strip in self.app.screen._compositor.render_strips() for segment in strip)
+        return next((segment.style.color.name for segment in segments if text in segment.text), None)
+
     async def until(self, condition, what="the condition never held"):
         deadline = time.monotonic() + PATIENCE
         while not (result := condition()):
@@ -77,4 +81,4 @@ async def using(project, size=(120, 40)):
         user = User(pilot)
         await user.until(lambda: app.screen_stack[0].is_whole)
         yield user
-        assert not (faults := [message for message in told if "Internal error" in message]), faults
+    assert not (faults := [message for message in told if "Internal error" in message]), faults

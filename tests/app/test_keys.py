@@ -1,10 +1,12 @@
+import asyncio
 import re
 from collections import Counter
 from pathlib import Path
 
 from aicode.config.keys import keymap
+from aicode.screens.dialogs import Option, Pick
 from aicode.widgets.actions import ACTIONS, GROUPS, remap, shown_keys
-from tests.app.driving import using
+from tests.app.driving import PATIENCE, using
 
 ROOT = Path(__file__).parents[2]
 MANUAL = ROOT / "docs/app.md"
@@ -98,3 +100,17 @@ async def test_panels_are_reached_by_number_tab_and_mouse_and_can_be_enlarged(qu
         await user.settle()
         await user.pilot.click("#details", offset=(35, 0))
         await user.until(lambda: screen.details.tab is screen.details.diff)
+
+
+async def test_j_and_k_move_in_a_list_that_filters_unless_a_name_could_begin_so(quick):
+    async def picked(keys, *names):
+        dialog = Pick("Which?", [Option(name, name) for name in names])
+        answer = asyncio.create_task(dialog.ask(user.app.screen))
+        await user.sees("Which?")
+        await user.type(f"{keys}\n")
+        return await asyncio.wait_for(answer, PATIENCE)
+
+    async with using(quick) as user:
+        assert await picked("jjk", "Save", "Drop", "Stay") == "Drop"
+        assert await picked("ak", "Save", "Drop", "Make") == "Make"
+        assert await picked("j", "Save", "Drop", "to_json") == "to_json"

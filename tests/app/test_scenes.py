@@ -3,6 +3,7 @@
 import json
 
 from aicode.engines.agents.interface import Text, ToolCall, ToolResult
+from aicode.engines.runs.events import Told
 from tests.app.acts import JOINED, QUOTED, cast, finish, start_race, start_swarm, task, to, watch
 from tests.app.driving import using
 
@@ -60,23 +61,28 @@ async def test_the_chat_unfolds_tool_calls_and_stays_with_a_reader_who_has_gone_
         await watch(user, run)
         await user.sees("Starting.")
         journal, step = await user.app.desk.journal(), user.app.screen.step.id
-        calls = ToolCall("1", "Read", "one.py"), ToolResult("1", False, ""), ToolCall("2", "Read", "two.py")
+        output = "\n".join(f"Row {number}" for number in range(100))
+        calls = ToolCall("1", "Read", "one.py"), ToolResult("1", False, output), ToolCall("2", "Read", "two.py")
         await journal.append(run, [(step, event) for event in calls])
         await user.sees("▸ 2 tool calls: Read ×2", "→ Read two.py")
-        assert "one.py" not in user.screen
+        assert "one.py" not in user.screen and "Row" not in user.screen
         await user.press("escape", "enter")
-        await user.sees("✗ Read one.py")
+        await user.sees("✗ Read one.py", "│ Row 5", "│ … 88 more lines", "│ Row 99")
+        await user.press("enter")
 
         await user.type("gj" + "j" * 5)
         await user.sees("▌ Point 19.")
-        before = user.screen.count("Point")
+        before, rows = user.screen.count("Point"), user.app.screen.chat.row_count + 3
         await journal.append(run, [(step, Text("More.\n" * 30 + "The end."))])
-        await user.until(lambda: user.app.screen.chat.row_count > 70)
+        await user.until(lambda: user.app.screen.chat.row_count > rows)
         assert "▌ Point 19." in user.screen and user.screen.count("Point") == before
         await user.type("/point 39\n")
         await user.sees("Point 39.", "1 of 1")
         await user.press("G")
         await user.sees("The end.")
+
+        await journal.append(run, [(step, Told("software_developer", "qa_engineer", "```python\nimport csv\n```"))])
+        await user.until(lambda: user.colour_of("import") == user.app.theme_variables["keyword"].lower())
 
 
 async def test_a_message_that_cannot_be_sent_stays_in_the_box_and_outlasts_the_screen(repo):
@@ -155,6 +161,9 @@ async def test_a_plan_is_edited_and_started_and_what_fails_is_retried(repo):
         await user.is_told("That would drop your edits")
         await user.press("escape", "escape")
         await user.no_longer_sees("2 Edit")
+        await user.press("ctrl+q")
+        await user.sees(f"edits to the plan of run {run}")
+        await user.press("escape")
         await watch(user, run)
         await user.sees("3 tasks, edited")
 
@@ -164,6 +173,7 @@ async def test_a_plan_is_edited_and_started_and_what_fails_is_retried(repo):
         await user.sees(f"{run} verified", "✓ 3 merged", "2 Result")
         await user.press("g")
         await user.sees("second_try = True")
+        assert not user.app.desk.unsent
     assert repo.show()["plan"]["tasks"] == [
         task("store", "Queries"),
         task("api", "Handlers, all async", "store"),

@@ -4,6 +4,7 @@ from textual.color import Color
 from aicode.config.paths import user_config_folder
 from aicode.themes.choice import chosen_theme, remember_theme
 from aicode.themes.palettes import THEMES
+from aicode.widgets.ink import style_of
 from tests.app.driving import using
 
 
@@ -62,3 +63,8 @@ def test_text_has_the_contrast_that_wcag_asks_for(name, least):
         for behind in ("background", "band", "added", "removed"):
             darker, lighter = sorted(map(luminance, (text, behind)))
             assert lighter / darker >= least, (text, behind)
+
+
+def test_with_sixteen_colours_a_changed_line_is_green_or_red_whatever_its_syntax():
+    added, word = style_of("$keyword on $added", "terminal"), style_of("on $removed on $removed-word", "terminal")
+    assert (added.color.name, word.color.name, word.underline) == ("green", "red", True)

@@ -30,17 +30,21 @@ class Guide(Static):
         if not self._view.is_active:
             return
         run: Dossier | None = getattr(self._view, "run", None)
+        is_loading = bool(getattr(self._view, "wanted", ""))
+        run = None if is_loading else run
         part = next((part for part in PARTS if run and run.state.title == part.task), None)
-        said = caption(part, run) if part and run else _OWN_TASK if run else _ELSEWHERE
+        said = caption(part, run) if part and run else _OWN_TASK if run else _ELSEWHERE * (not is_loading)
         label = [(" DEMO ", "bold reverse $doubt"), (" Scripted agents, real checks. ", "$doubt"), (said, "")]
-        if (text := Content("\n").join([content(label), content(self._moves(run))])) != self._shown:
+        if (
+            text := Content("\n").join([content(label), content([] if is_loading else self._moves(run))])
+        ) != self._shown:
             self._shown = text
             self.update(text, layout=False)
 
     def _moves(self, run: Dossier | None) -> list[Span]:
         is_live = bool(run and run.state.status in LIVE)
         wanted = {} if is_live else {"review": "see the diff", "apply": "apply it to the sample"}
-        onward = "other parts" if is_live else "next part"
+        onward = "next part" if run and not is_live else "other parts"
         wanted["back"] = onward if len(self.app.screen_stack) == 2 else "go back"
         if isinstance(self._view.focused, TextBox):
             wanted = {"back": "leave the box"}

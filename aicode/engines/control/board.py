@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -70,9 +71,11 @@ class Board:
             return self.states
         if self.has_more and words != self._searched and not self._has_all_with(words):
             text = " || ' ' || ".join(f"coalesce(json_extract(state, '$.{field}'), '')" for field in _SEARCHED)
-            condition = " AND ".join([f"{text} GLOB ?"] * len(words[:8]))
+            # What JSON keeps as it is can be looked for in the whole row, which spares parsing most of them.
+            rough = [f"%{part}%" for part in re.findall("[a-z0-9]+", " ".join(words))[:8]]
+            condition = " AND ".join(["state LIKE ?"] * len(rough) + [f"{text} GLOB ?"] * len(words[:8]))
             async with self._reading:
-                found = await self._find(journal, condition, *map(_in_any_case, words[:8]))
+                found = await self._find(journal, condition, *rough, *map(_in_any_case, words[:8]))
             self._searched, self._found_all = words, found < _MOST_FOUND
         texts = ((state, " ".join(getattr(state, field) for field in _SEARCHED).lower()) for state in self.states)
         return [state for state, text in texts if all(word in text for word in words)]

@@ -79,7 +79,7 @@ class ReviewScreen(RunView):
         files, why_empty = await self._diffs.read(run, version)
         remarks = results.findings(run, version) + self._commenting.remarks
         await self.files.show_files(run, files, remarks)
-        self.files.when_empty("None.")
+        self.files.when_empty(f"No file has changed. {self.key_for('back')} goes back.")
         self.diff.show(files, remarks)
         self.diff.when_empty(why_empty)
         self._follow_diff()

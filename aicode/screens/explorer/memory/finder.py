@@ -50,7 +50,8 @@ class MemoryFinder(Vertical):
         if asked != self._asked:
             self.list.put_cursor(0)
         self._asked, self.notice = asked, " ".join(found.notices)
-        self.list.when_empty("Nothing matches." if text or only.types else _EMPTY)
+        ways = ["Try other words."] * bool(text) + [f"{key_of('filter')} shows other types."] * bool(only.types)
+        self.list.when_empty(" ".join(["Nothing matches.", *ways]) if ways else _EMPTY)
         self.border_subtitle = content([(f"only {only.types[0]} ({key_of('filter')})" if only.types else "", "")])
         return True
 

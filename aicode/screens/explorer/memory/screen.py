@@ -17,6 +17,7 @@ from aicode.screens.explorer.memory import words
 from aicode.screens.explorer.memory.actions import MemoryActions
 from aicode.screens.explorer.memory.finder import MemoryFinder
 from aicode.screens.view import View
+from aicode.widgets.actions import key_of
 from aicode.widgets.ink import content
 from aicode.widgets.listing import Listing
 from aicode.widgets.note import Note
@@ -124,4 +125,4 @@ class MemoryScreen(View):
         self.text.show(words.reading(node, versions) if node else [])
         self.text.border_subtitle = content([(f"{node.type} {node.id}" if node else "", "")])
         self.edges.show(links)
-        self.edges.when_empty("It has no edges." * bool(node))
+        self.edges.when_empty(f"Nothing is linked to it. {key_of('search')} finds others like it." * bool(node))

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable
 from itertools import count
-from weakref import WeakKeyDictionary
 
 from msgspec.structs import replace
 
@@ -21,12 +20,9 @@ from aicode.widgets.ink import Paragraph
 from aicode.widgets.listing import Listing, Sides
 from aicode.widgets.offers import offer
 
-_DRAFTS: WeakKeyDictionary[Desk, dict[str, Draft]] = WeakKeyDictionary()
-"""By run. They outlast the screen."""
-
 
 def draft_of(desk: Desk, run_id: str, plan: Tasks) -> Draft:
-    drafts = _DRAFTS.setdefault(desk, {})
+    drafts = desk.plans
     if run_id not in drafts or drafts[run_id].original != plan:
         drafts[run_id] = Draft(plan)
     return drafts[run_id]

@@ -65,8 +65,12 @@ class Chat(Searchable):
     def _block(self, post: Post, cast: Cast, state: State) -> list[list[Span]]:
         key = post.revision, post.is_open, self.width, post.step and is_live(post, state) and clock([post.step], state)
         if post not in self._laid_out or self._laid_out[post][0] != key:
-            self._laid_out[post] = key, [*rows_of(post, cast, state, self._text_width), []]
+            self._laid_out[post] = key, [*rows_of(post, cast, state, self._text_width, self.coloured), []]
         return self._laid_out[post][1]
+
+    def take_colours(self) -> None:
+        self._laid_out.clear()
+        self.post_message(self.Moved())
 
     def draw(self, row: int) -> Strip:
         chosen = self._starts[self._cursor] <= row < self._starts[self._cursor + 1] - 1

@@ -1,7 +1,7 @@
 """Lays one post of the chat out in rows."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from aicode.engines.agents.interface import Notice, ToolCall
 from aicode.engines.reports.lines import Line, step_label, step_line
@@ -18,6 +18,7 @@ from aicode.widgets.markdown import Markdown, Verbatim
 from aicode.widgets.passage import Passage, passages
 from aicode.widgets.wrapping import stretches, wrap
 
+Colour = Callable[[Passage], list[Span]]
 _LIVE_LINES = 6
 
 
@@ -25,7 +26,7 @@ def is_live(post: Post, state: State) -> bool:
     return post.step is not None and post.step.status == "running" and state.status in LIVE
 
 
-def rows_of(post: Post, cast: Cast, state: State, width: int) -> list[list[Span]]:
+def rows_of(post: Post, cast: Cast, state: State, width: int, colour: Colour) -> list[list[Span]]:
     step, live = post.step, is_live(post, state)
     if not post.told and not (step and step.kind == "agent"):
         return wrapped(_happening(post, state), width)
@@ -42,7 +43,7 @@ def rows_of(post: Post, cast: Cast, state: State, width: int) -> list[list[Span]
     return [
         _head(post, speech, cast, state, width),
         *wrapped(_work(post, work, live, width), width),
-        *_rows(markdown.feed(message) + markdown.unsettled(), width),
+        *_rows(markdown.feed(message) + markdown.unsettled(), width, colour),
         *wrapped(_files(post) + failure, width),
     ]
 
@@ -60,11 +61,11 @@ def wrapped(paragraphs: Iterable[Paragraph], width: int) -> list[list[Span]]:
     return list(_rows(passages(paragraphs), width))
 
 
-def _rows(lines: Iterable[Passage], width: int) -> Iterator[list[Span]]:
+def _rows(lines: Iterable[Passage], width: int, colour: Colour | None = None) -> Iterator[list[Span]]:
     for line in lines:
         room = width - width_of([line.mark])
         line = line.cramped if line.cramped and width_of([(line.text, "")]) > room else line
-        spans = accented([(line.text, line.style)], line.accents)
+        spans = accented(colour(line) if colour else [(line.text, line.style)], line.accents)
         for part, stretch in enumerate(stretches(line.text, room)):
             yield [line.hanging if part else line.mark, *cut(spans, *stretch)]
 
@@ -97,8 +98,11 @@ def _work(post: Post, work: list[Speech | ToolCall | Notice], live: bool, width:
                 last = "\n".join(prose[-1200:].split("\n")[-_LIVE_LINES:])
                 yield Paragraph(prose if post.is_open else last, "$muted", ("  " * post.is_open, ""))
             case ToolCall(call, tool, detail):
-                sign = mark("bad") if call in post.failed else ("→ ", "$busy")
+                result = post.results.get(call)
+                sign = mark("bad") if result and not result.ok else ("→ ", "$busy")
                 yield Paragraph(f"{tool} {one_line(detail, 400 if post.is_open else 120)}", "$muted", sign)
+                if post.is_open and result and result.output:
+                    yield Paragraph(result.output, "$muted", ("  │ ", "$frame"))
             case Notice(text):
                 yield paragraph(Line("info", text), "$muted")
 

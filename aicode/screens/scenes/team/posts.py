@@ -11,9 +11,9 @@ from aicode.engines.runs.journal import Journal
 from aicode.engines.runs.options import Team
 from aicode.engines.runs.state import Step
 from aicode.engines.strategies.chat import USER, mentioned
-from aicode.text import clip, visible
+from aicode.text import clip, counted, visible
 
-_LONGEST_TEXT = 60_000
+_LONGEST_TEXT, _OUTPUT_LINES = 60_000, 12
 
 
 @dataclass(eq=False)
@@ -22,8 +22,8 @@ class Post:
     told: Told | None = None
     work: list[str | ToolCall | Notice] = field(default_factory=list)
     """What went on during the step, in order."""
-    failed: set[str] = field(default_factory=set)
-    """The ids of tool calls."""
+    results: dict[str, ToolResult] = field(default_factory=dict)
+    """By the id of the call."""
     prompts: list[str] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
     is_open: bool = False
@@ -72,6 +72,14 @@ class Posts:
                 _add(self._by_step[step.id], event)
 
 
+def _ends(output: str) -> str:
+    """Its first and last lines, which say what ran and how that ended."""
+    lines, kept = output.strip("\n").split("\n"), _OUTPUT_LINES // 2
+    if len(lines) > _OUTPUT_LINES + 1:
+        lines[kept:-kept] = [f"… {counted(len(lines) - _OUTPUT_LINES, 'more line')}"]
+    return "\n".join(line[:300] for line in lines).rstrip()
+
+
 def _add(post: Post, event: Event) -> None:
     post.revision += 1
     match event:
@@ -82,8 +90,8 @@ def _add(post: Post, event: Event) -> None:
             pass  # how Claude Code hands over the closing JSON
         case ToolCall() | Notice():
             post.work.append(event)
-        case ToolResult(call, False):
-            post.failed.add(call)
+        case ToolResult(call, ok, output):
+            post.results[call] = ToolResult(call, ok, _ends(output))
         case Refused(command):
             post.work.append(Notice(f"Not allowed: {visible(command)}"))
         case Prompt(text):

@@ -59,7 +59,7 @@ class Roster(Listing[Member]):
         names, agents, costs = (max(cell_len(text) for text in column) for column in self._columns())
         spare, left = self.width - 5 - names - agents - costs, [mark(member.tone)]
         if spare < 0:
-            left += [member.name, (f" {member.agent}", "$muted")]
+            left += [*fit([member.name], min(names, self.width // 2) + 1), (member.agent, "$muted")]
         else:
             gap = 2 if spare >= _ROOMY else 1
             left += [*fit([member.name], names + gap), *fit([(member.agent, "$muted")], agents + 2 * (gap - 1))]
