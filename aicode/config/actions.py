@@ -74,7 +74,7 @@ GROUPS = {
     ],
     MOVING: [
         Action("enter", "enter", "Go in", "Start, confirm, or go into the selection"),
-        Action("back", "escape", "Back", "Back out"),
+        Action("back", "escape", "Back", "Back out, and clear notifications"),
         Action("down", "j down", "Down", "Down a line"),
         Action("up", "k up", "Up", "Up a line"),
         Action("left", "h left", "Left", "Left: along a long line, to the list, or to what points to a node"),

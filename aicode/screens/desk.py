@@ -63,9 +63,8 @@ class Desk:
         found = ["a task"] if self.task.strip() else []
         found += ["changes to the settings"] if self.unsaved() else []
         found += [f"a message to run {run}" for run, text in self.messages.items() if text.strip()]
-        found += [
-            f"edits to the plan of run {run}" for run, it in self.plans.items() if it.is_edited and not it.is_sent
-        ]
+        edited = (run for run, plan in self.plans.items() if plan.is_edited and not plan.is_sent)
+        found += [f"edits to the plan of run {run}" for run in edited]
         return found + [f"comments on run {run}" for run, comments in self.comments.items() if comments]
 
     async def close(self) -> None:

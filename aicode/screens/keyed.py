@@ -62,6 +62,8 @@ class KeyedScreen(Screen[T], inherit_bindings=False):
                 self.carry_out(offer)
 
     async def action_perform(self, name: str, key_position: int = 0) -> None:
+        if name == "back":  # a long notification covers a panel, and Textual leaves it only to the mouse
+            self.app.clear_notifications()
         if name not in self.offers():
             raise SkipAction
         self.key_position = key_position

@@ -71,7 +71,12 @@ async def test_the_picked_workflow_is_used_and_a_review_needs_no_task(quick):
 async def test_a_broken_config_and_a_lack_of_agents_are_shown_and_cost_no_words(quick):
     config = quick.configure(agents={})
     async with using(quick) as user:
-        await user.sees("No coding agent was found", "npm install")
+        await user.sees("No coding agent was found", "npm install", "aicode demo", "F2 opens")
+        await user.start()
+        await user.sees("aider-chat")
+        await user.press("escape")
+        assert not user.app._notifications
+        await user.type("n\x15")
         config.write_text("checsk: []")
         await user.start("fix [/x] add")
         await user.is_told("Did you mean 'checks'?")

@@ -1,8 +1,11 @@
 import pytest
 
 from aicode.engines.runs.journal import open_journal
+from aicode.engines.workspace.checkout import Checkout
 from aicode.errors import UsageError
+from aicode.screens.desk import Desk
 from aicode.screens.workflow.choices import command_in
+from aicode.screens.workflow.mentions import Mentions
 from tests.app.driving import using
 from tests.app.records import record_runs
 from tests.app.shop import SHOP
@@ -19,6 +22,21 @@ async def holds(user, text):
 async def plan_of(user):
     await user.until(lambda: getattr(user.app.screen, "run", None) and user.app.screen.run.plan)
     return user.app.screen.run.plan
+
+
+async def test_a_longer_word_narrows_the_symbols_and_new_ones_are_found_after_a_scan(quick):
+    async def symbols(word):
+        return [option.label for option in await mentions.matching(word) if option.key == "function"]
+
+    desk = Desk(Checkout.around(quick.root), [])
+    mentions = Mentions(desk)
+    quick.write({"a.py": "def zebra(): ...\ndef zebu(): ...\n"})
+    await mentions.renew(lambda: None)
+    assert (await symbols("zeb"), await symbols("zebr")) == (["zebu", "zebra"], ["zebra"])
+    quick.write({"b.py": "def zebrine(): ...\n"})
+    await mentions.renew(lambda: None)
+    assert await symbols("zebr") == ["zebra", "zebrine"]
+    await desk.close()
 
 
 async def test_an_at_sign_completes_files_symbols_and_specialists(quick):

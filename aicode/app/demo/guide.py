@@ -35,9 +35,8 @@ class Guide(Static):
         part = next((part for part in PARTS if run and run.state.title == part.task), None)
         said = caption(part, run) if part and run else _OWN_TASK if run else _ELSEWHERE * (not is_loading)
         label = [(" DEMO ", "bold reverse $doubt"), (" Scripted agents, real checks. ", "$doubt"), (said, "")]
-        if (
-            text := Content("\n").join([content(label), content([] if is_loading else self._moves(run))])
-        ) != self._shown:
+        moves = [] if is_loading else self._moves(run)
+        if (text := Content("\n").join([content(label), content(moves)])) != self._shown:
             self._shown = text
             self.update(text, layout=False)
 

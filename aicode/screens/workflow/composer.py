@@ -22,6 +22,7 @@ from aicode.widgets.offers import offer
 
 _FRAME = 4
 """The columns that the border and padding take."""
+_MOST_ADVICE = 4
 
 
 class Composer(VerticalGroup):
@@ -89,6 +90,8 @@ class Composer(VerticalGroup):
         except Exception as error:
             first, *rest = plain(explain(error)).split("\n")
             rest.append(f"{self._view.key_for('settings') or key_of('settings')} opens the settings.")
+            if len(rest) > _MOST_ADVICE:  # the last two say what to do. Starting a task tells it whole
+                rest[:-2] = [f"{rest[0]}  (and {len(rest) - 3} more)"]
             self._plan.show([mark("bad"), (first, "")], *([(line, "")] for line in rest))
             if not self.has_previewed:
                 self._offer_to_mend(error)

@@ -29,6 +29,8 @@ class Mentions:
         self._files: list[tuple[str, str]] = []
         """Each in lower case, and as it is."""
         self._entries: list[Entry] = []
+        self._complete: dict[str, list[Option]] = {}
+        """All the symbols that hold a word, where they are few. A longer word need only narrow them."""
         self._is_read = asyncio.Event()
         desk.on_close(self._threads.close)
 
@@ -41,6 +43,7 @@ class Mentions:
             self._is_read.set()
         changed()
         await self._threads.scan(lambda _: None)
+        self._complete = {}
         changed()
 
     async def matching(self, word: str) -> list[Option]:
@@ -69,11 +72,17 @@ class Mentions:
         return [Option(flat(f"`{path}`" if " " in path else path), path, key="file") for _, path in best]
 
     def _matching_symbols(self, word: str) -> list[Option]:
-        nodes = []
+        complete, nodes = self._complete, []
+        if (known := next((found for part, found in list(complete.items()) if part in word), None)) is not None:
+            narrowed = [option for option in known if word in option.label.lower()]
+            return sorted(narrowed, key=lambda option: option.label.lower().rpartition(".")[2] != word)
         with suppress(AicodeError):  # `renew` says what is wrong with the graph
             nodes = self._graph.search(word, kinds=SYMBOLS, limit=_MOST)
         places = [(node, f"{node.file}:{node.line}") for node in nodes if word in node.name.lower()]
-        return [Option(flat(f"`{node.name}` ({place})"), node.name, place, node.kind) for node, place in places]
+        found = [Option(flat(f"`{node.name}` ({place})"), node.name, place, node.kind) for node, place in places]
+        if word and word.isascii() and len(found) < _MOST:  # the search knows the cases of ASCII only
+            complete[word] = found
+        return found
 
     def _matching_entries(self, word: str) -> list[Option]:
         found = [entry for entry in self._entries if word in entry.name]

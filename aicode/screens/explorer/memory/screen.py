@@ -37,6 +37,8 @@ class MemoryScreen(View):
         self.edges: Listing[Link] = Listing(words.link_row, lambda link: (link.type, link.node.id), id="edges")
         self.counts, self._top = Page(id="counts", classes="panel"), Note(id="crumbs")
         self.text.border_title, self.edges.border_title, self.counts.border_title = "2 Text", "3 Edges", "4 Counts"
+        self.text.when_empty("The selected memory shows here.")
+        self.counts.when_empty("Memories are counted here, by type and by day.")
         self.behind: list[Node] = []
         self.ahead: list[Node] = []
         """The walk from the list's selection: where it has been, and where it has come back from."""
@@ -125,4 +127,5 @@ class MemoryScreen(View):
         self.text.show(words.reading(node, versions) if node else [])
         self.text.border_subtitle = content([(f"{node.type} {node.id}" if node else "", "")])
         self.edges.show(links)
-        self.edges.when_empty(f"Nothing is linked to it. {key_of('search')} finds others like it." * bool(node))
+        unlinked = f"Nothing is linked to it. Press {key_of('search')} to look for others like it."
+        self.edges.when_empty(unlinked if node else "What it is linked to shows here.")

@@ -124,10 +124,7 @@ class SwarmScreen(LanesScreen):
         run, plan, was_editing = self.run, self.scene.plan, self._editing
         asks = run.state.question and not run.state.lanes and run.steps and run.steps[-1].name == "approve"
         draft = draft_of(self.desk, run.state.id, plan) if asks and plan else None
-        if run.state.lanes or run.state.status not in (
-            *LIVE,
-            "interrupted",
-        ):  # started or stopped, perhaps from a shell
+        if run.state.lanes or run.state.taken:  # started or discarded, perhaps from a shell
             self.desk.plans.pop(run.state.id, None)
         draft = None if draft and draft.is_sent else draft
         self._editing = Editing(self, draft, self.graph, self.form) if draft else None
