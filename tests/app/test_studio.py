@@ -190,3 +190,17 @@ def test_a_new_setting_gets_its_row_its_default_and_its_help(monkeypatch):
 class Novel(Section):
     pace: Literal["slow", "fast"] = "slow"
     """How fast."""
+
+
+async def test_a_new_entry_keeps_its_other_answers_when_one_is_refused_at_the_end(quick):
+    async with using(quick, (80, 24)) as user:
+        await user.press("f2")
+        await user.sees("1 Sections")
+        for answer, question in [("i", "Its name"), ("mine\n", "mine.type"), ("\n", "mine.provider")]:
+            await user.type(answer)
+            await user.sees(question)
+        await user.type("qwen\n")
+        await user.sees("'qwen' is not a known CLI", "Pick one")
+        await user.type("codex\n")
+        await user.settle()
+        assert user.app.screen.draft.value(("agents", "mine", "provider")) == "codex"

@@ -44,8 +44,22 @@ class Asking:
         if shape.item.is_plain:
             await self.change(new, shape.item)
         else:
-            self._draft.put(new, await self._invent(new, shape.item))
+            await self._keep(new, shape.item, await self._invent(new, shape.item))
         return new
+
+    async def _keep(self, key: Key, shape: Shape, value: Any) -> None:
+        """Some mistakes show only among the other settings. That answer is asked for again, and the rest stay."""
+        try:
+            self._draft.put(key, value)
+        except UsageError as error:
+            names = (name for name in value if shape.fields[name].is_plain) if shape.kind == "section" else ()
+            if not (name := next((it for it in names if str(error).startswith(f"{dotted((*key, it))}:")), None)):
+                raise
+
+            def take(text: str) -> None:
+                self._draft.put(key, {field: item for field, item in (value | {name: text}).items() if item})
+
+            await self._until_taken((*key, name), shape.fields[name], "", value, take, str(error))
 
     async def _name(self, key: Key, shape: Shape, taken: list[str | int]) -> str:
         title, name, said = f"Add to {dotted(key)}", "", [Paragraph(help_of(key))]
@@ -78,8 +92,11 @@ class Asking:
             return await self._invent((*key, name), field)
         return await self._until_taken((*key, name), field, "", value, check)
 
-    async def _until_taken(self, key: Key, shape: Shape, text: str, around: Any, take: Callable[[str], None]) -> str:
-        said, secrets = [Paragraph(help_of(key))], self._draft.secrets
+    async def _until_taken(
+        self, key: Key, shape: Shape, text: str, around: Any, take: Callable[[str], None], problem: str = ""
+    ) -> str:
+        secrets = self._draft.secrets
+        said = [Paragraph(help_of(key)), *[_wrong(secrets.hide(problem))] * bool(problem)]
         while True:
             answer = _given(await self._ask(key, shape, secrets.hide(text), around, said))
             text = str(secrets.reveal(answer)).strip()
