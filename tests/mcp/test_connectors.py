@@ -144,3 +144,8 @@ def test_a_server_starts_clear_of_the_workspace_with_its_key_in_no_file(tmp_path
     done = subprocess.run(server.command, env=env | server.variables, cwd=request.cwd, capture_output=True, text=True)
     assert done.stdout.splitlines() == ["it's $a key", "/"]
     assert "a key" not in Path(server.command[-1]).read_text() + json.dumps(server.entry())
+
+
+def test_validate_names_an_unknown_connector(quick):
+    quick.configure(agents={"writer": quick.agent("writer") | {"connectors": "hbu"}})
+    assert "unknown connector 'hbu'" in quick.aicode("validate", code=2).stderr

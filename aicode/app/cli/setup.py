@@ -69,11 +69,13 @@ async def workflows(journal: Journal, as_json: bool) -> None:
 @command("validate")
 async def validate(journal: Journal, as_json: bool) -> None:
     """Check the configuration, the prompt templates and your themes."""
+    from aicode.engines.control import connectors
     from aicode.engines.control.project import Project, Supplied
 
     checkout, extra = common.repository_if_any(), common.config_files()
     project = Project(checkout, extra, supplied=Supplied(checkout, extra) if checkout else None)
     files, warnings = [str(document.path) for document in project.layers.documents], project.layers.without_effect()
+    warnings += connectors.check(project)
     if problems := _theme_problems():
         raise UsageError("\n".join(problems))
     summary = f"Valid: {', '.join(files) or 'the built-in defaults'}, with {counted(len(project.prompts), 'prompt')}."
