@@ -11,7 +11,7 @@ from aicode.app.cli.report import cli
 from aicode.engines.agents.interface import Failure, Usage
 from aicode.engines.control import planning
 from aicode.engines.control.order import Order
-from aicode.engines.runs.briefing import Answer
+from aicode.engines.runs.prompting import Answer
 from aicode.engines.runs.state import State, Step, Turn
 from aicode.engines.workspace.checkout import Checkout
 

@@ -11,8 +11,8 @@ from aicode.engines.agents.interface import Agent, AgentEvent, Failure, Reply, R
 from aicode.engines.control.planning import Consent
 from aicode.engines.control.project import Project
 from aicode.engines.runs import rests
-from aicode.engines.runs.briefing import fit_diff
 from aicode.engines.runs.journal import Journal
+from aicode.engines.runs.prompting import fit_diff
 from aicode.engines.workspace.checkout import Checkout
 from aicode.errors import AicodeError, UsageError
 from aicode.git import Git, environment

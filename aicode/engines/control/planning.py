@@ -97,7 +97,7 @@ def _draft(project: Project, checkout: Checkout, order: Order, trusted: set[str]
 async def first_prompt(checkout: Checkout, plan: Plan) -> str:
     from aicode.context.briefing.briefing import brief
     from aicode.engines import strategies
-    from aicode.engines.runs.briefing import opening_prompt
+    from aicode.engines.runs.prompting import opening_prompt
 
     options = replace(plan.briefing, wait_for_scan=True)
     briefing = await brief(plan.task, checkout.root, checkout.project, options, review_base=plan.review_base)

@@ -221,7 +221,7 @@ def _worth_another_try(evidence: Evidence) -> bool:
 
 
 async def _review_of(journal: Journal, steps: list[Step], commit: str) -> Review | None:
-    from aicode.engines.runs.briefing import Answer
+    from aicode.engines.runs.prompting import Answer
 
     for step in reversed(steps):
         if step.name == "review" and step.before == commit and step.status == "done":

@@ -12,10 +12,10 @@ from aicode.engines.agents.replies import last_fit
 from aicode.engines.checks.evidence import SEVERITIES, Finding, Review
 from aicode.engines.processes.waiting import in_thread, to_the_end
 from aicode.engines.runs.attempt import Attempt
-from aicode.engines.runs.briefing import Answer, Cue, Cueing
 from aicode.engines.runs.forms import TEXT, Form, list_of, one_of, record
 from aicode.engines.runs.inbox import ask_user
 from aicode.engines.runs.plan import Stage
+from aicode.engines.runs.prompting import Answer, Cue, Cueing
 from aicode.engines.runs.relay import Relay, Work
 from aicode.engines.runs.run import Halt, Run
 from aicode.engines.runs.state import Question, Step

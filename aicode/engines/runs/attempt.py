@@ -13,10 +13,10 @@ from aicode.engines.agents.catalog import CLIS
 from aicode.engines.agents.interface import AgentEvent, Failure, Notice, Reply, Request, Usage
 from aicode.engines.checks.scope import relevant
 from aicode.engines.processes.waiting import in_thread, to_the_end
-from aicode.engines.runs import briefing, budget, costs, inbox, lending
+from aicode.engines.runs import budget, costs, inbox, lending, prompting
 from aicode.engines.runs.bench import check_on, summary
-from aicode.engines.runs.briefing import Cueing
 from aicode.engines.runs.events import Prompt
+from aicode.engines.runs.prompting import Cueing
 from aicode.engines.runs.run import Run
 from aicode.engines.runs.state import Step
 from aicode.engines.workspace.paths import within
@@ -37,7 +37,7 @@ class Attempt:
         while True:
             await inbox.listen(run)
             step.heard = len(run.state.messages)
-            prompt = "" if reminder and step.conversation else await briefing.prompt(run, step, cue(step))
+            prompt = "" if reminder and step.conversation else await prompting.prompt(run, step, cue(step))
             outcome = await self._interruptibly(prompt + reminder)
             if outcome is None:
                 reminder = ""

@@ -9,8 +9,8 @@ import msgspec
 
 from aicode.engines.checks.evidence import Finding
 from aicode.engines.checks.model import Result
-from aicode.engines.runs.briefing import Answer
 from aicode.engines.runs.journal import Journal
+from aicode.engines.runs.prompting import Answer
 from aicode.engines.runs.showings import complaints, passes, results_by_tree
 from aicode.engines.runs.state import Step
 from aicode.engines.workspace.store import Store

@@ -7,8 +7,8 @@ from collections.abc import Awaitable, Callable
 
 from aicode.engines.agents.interface import Failure, Notice
 from aicode.engines.runs import budget, inbox, rests
-from aicode.engines.runs.briefing import Answer
 from aicode.engines.runs.locks import queue
+from aicode.engines.runs.prompting import Answer
 from aicode.engines.runs.run import Run, Wait
 from aicode.engines.runs.state import Step
 

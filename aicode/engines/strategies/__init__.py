@@ -4,8 +4,8 @@ from importlib import import_module
 from typing import Protocol, cast
 
 from aicode.engines.checks.evidence import Evidence
-from aicode.engines.runs.briefing import Cue
 from aicode.engines.runs.plan import Plan
+from aicode.engines.runs.prompting import Cue
 from aicode.engines.runs.run import Run
 
 

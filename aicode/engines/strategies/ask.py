@@ -2,10 +2,10 @@
 
 from aicode.engines.checks.evidence import Evidence
 from aicode.engines.runs import agents
-from aicode.engines.runs.briefing import Cue
 from aicode.engines.runs.grounding import briefing_for
 from aicode.engines.runs.options import Ask
 from aicode.engines.runs.plan import Plan, Stage
+from aicode.engines.runs.prompting import Cue
 from aicode.engines.runs.records import describe_agents
 from aicode.engines.runs.run import Run
 from aicode.engines.runs.scenes import Route

@@ -6,8 +6,8 @@ from typing import Any
 from msgspec import Struct
 
 from aicode.engines.agents.mcp_client import RemoteTool
-from aicode.engines.runs.briefing import Cue
 from aicode.engines.runs.forms import TEXT, Form, record
+from aicode.engines.runs.prompting import Cue
 from aicode.errors import suggest
 from aicode.text import clip, one_line
 

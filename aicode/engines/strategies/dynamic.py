@@ -4,10 +4,10 @@ from msgspec import Struct
 
 from aicode.engines.checks.evidence import Evidence
 from aicode.engines.runs import agents
-from aicode.engines.runs.briefing import Cue
 from aicode.engines.runs.forms import TEXT, Form, list_of, one_of, record
 from aicode.engines.runs.options import Dynamic
 from aicode.engines.runs.plan import Plan, Stage
+from aicode.engines.runs.prompting import Cue
 from aicode.engines.runs.records import describe_agents
 from aicode.engines.runs.run import Run
 from aicode.engines.strategies import workflow

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from aicode.engines.agents.connector import Connector
-from aicode.engines.runs.briefing import Cue
 from aicode.engines.runs.forms import TEXT, Form, one_of, record
 from aicode.engines.runs.options import Ask, Specialist
+from aicode.engines.runs.prompting import Cue
 from aicode.engines.runs.scenes import Route
 from aicode.text import one_line
 

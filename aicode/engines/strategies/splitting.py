@@ -3,10 +3,10 @@
 from aicode.engines.agents.interface import Notice
 from aicode.engines.agents.replies import last_fit
 from aicode.engines.runs import agents
-from aicode.engines.runs.briefing import Cue
 from aicode.engines.runs.forms import TEXT, Form, list_of, one_of, record
 from aicode.engines.runs.inbox import ask_user
 from aicode.engines.runs.options import Swarm
+from aicode.engines.runs.prompting import Cue
 from aicode.engines.runs.run import Run
 from aicode.engines.runs.state import Question, Step
 from aicode.engines.runs.tasks import PERSPECTIVES, Tasks

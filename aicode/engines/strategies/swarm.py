@@ -9,10 +9,10 @@ from aicode.config import templates
 from aicode.engines.checks.evidence import Evidence, Review
 from aicode.engines.processes.waiting import together
 from aicode.engines.runs import agents, lanes
-from aicode.engines.runs.briefing import Answer, Cue
 from aicode.engines.runs.installs import install_dependencies
 from aicode.engines.runs.options import Swarm
 from aicode.engines.runs.plan import Plan
+from aicode.engines.runs.prompting import Answer, Cue
 from aicode.engines.runs.run import Run
 from aicode.engines.runs.state import Lane
 from aicode.engines.runs.tasks import PERSPECTIVES, Task, Tasks

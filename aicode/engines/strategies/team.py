@@ -2,10 +2,10 @@
 
 from aicode.engines.checks.evidence import Evidence
 from aicode.engines.runs import agents, inbox
-from aicode.engines.runs.briefing import Answer, Cue, last_in_conversation
 from aicode.engines.runs.events import Told
 from aicode.engines.runs.options import Team
 from aicode.engines.runs.plan import Plan
+from aicode.engines.runs.prompting import Answer, Cue, last_in_conversation
 from aicode.engines.runs.run import Run
 from aicode.engines.runs.state import Question, Step
 from aicode.engines.runs.verifier import Verifier

@@ -1,9 +1,9 @@
 """The checks alone, on the user's own change. No agent takes part."""
 
 from aicode.engines.checks.evidence import Evidence
-from aicode.engines.runs.briefing import Cue
 from aicode.engines.runs.judge import Judge
 from aicode.engines.runs.plan import Plan
+from aicode.engines.runs.prompting import Cue
 from aicode.engines.runs.proof import prove
 from aicode.engines.runs.run import Run
 from aicode.engines.runs.verifier import Verifier

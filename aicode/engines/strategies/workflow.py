@@ -2,9 +2,9 @@
 
 from aicode.engines.checks.evidence import Evidence, Review
 from aicode.engines.runs import agents
-from aicode.engines.runs.briefing import Cue
 from aicode.engines.runs.inbox import ask_user
 from aicode.engines.runs.plan import Plan, Stage
+from aicode.engines.runs.prompting import Cue
 from aicode.engines.runs.run import Run
 from aicode.engines.runs.state import Question
 from aicode.engines.runs.verifier import Verifier
