@@ -5,11 +5,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from aicode.engines.agents.interface import Notice, Text, ToolCall
+from aicode.engines.agents.interface import Command, Notice, Text, ToolCall
 from aicode.engines.reports.excerpts import excerpt, latest_event
 from aicode.engines.reports.speech import read_speech
 from aicode.engines.runs.events import Told
 from aicode.engines.runs.journal import open_journal
+from aicode.engines.runs.state import Step
+from aicode.screens.scenes.pane import _shown
 from aicode.widgets.rails import Rails
 
 MESSAGE = 'Use {"a": 1} and a "quote",\nthen 東京 🗼 \\ too.'
@@ -87,3 +89,8 @@ async def test_a_flood_of_output_costs_no_message_and_no_tool_call():
         await journal.append("r", [(1, Text("early")), *kept, (3, Text("another's")), *[(2, Text("x" * 60_000))] * 20])
         events = [entry.event for entry in await excerpt(journal, "r", [1, 2], 0, await latest_event(journal, "r"))]
     assert [type(event) for event in events] == [Notice, ToolCall, Told, Notice, *[Text] * 9]
+
+
+@pytest.mark.parametrize(("kind", "lines"), [("agent", 0), ("check", 1)])
+def test_a_lane_shows_the_command_of_a_check_but_not_that_of_an_agent(kind, lines):
+    assert len(_shown(Command("run it"), Step(key="1", name="step", kind=kind))) == lines

@@ -52,7 +52,8 @@ class Files(Listing[FileRow]):
         self.refresh_line(self.cursor)
 
     def _sides(self, row: FileRow) -> Sides:
-        right = [*row.flags, *tally(row.file)]
+        flags = [span for flag in row.flags for span in ((" ", ""), flag)][1:]
+        right = [*flags, *tally(row.file)]
         box = (
             ("■ ", "$focus")
             if row.file.path in self.marked

@@ -11,7 +11,7 @@ from textual.geometry import Size
 from textual.message import Message
 from textual.style import Style
 
-from aicode.engines.agents.interface import Text
+from aicode.engines.agents.interface import Command, Text
 from aicode.engines.control.board import Dossier, Version
 from aicode.engines.reports.excerpts import excerpt
 from aicode.engines.reports.lines import step_line
@@ -145,6 +145,8 @@ class Pane(Vertical):
 def _shown(event: Event, step: Step | None) -> list[Piece]:
     if isinstance(event, Text) and step and step.kind != "agent":  # a check's output is not Markdown
         return [Paragraph(event.text.removesuffix("\n"))]
+    if isinstance(event, Command) and step and step.kind == "agent":  # it fills a narrow lane; the first screen has it
+        return []
     return pieces_of(replace(event, lane="") if isinstance(event, Started) else event)
 
 
