@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from rich.text import Text
 from textual.app import ComposeResult, RenderResult
 from textual.color import Color
 from textual.containers import Vertical
@@ -50,7 +51,8 @@ class _Plot(PlotextPlot):
         self.plt.clear_figure()
         self.plt.frame(False)
         (self._upright if self.chart.upright else self._flat)(self.chart)
-        return super().render()
+        drawn = super().render()  # plotext has no way to name the terminal's own colours
+        return Text(drawn.plain) if isinstance(drawn, Text) and THEMES[self.app.theme].ansi else drawn
 
     def _upright(self, chart: Chart) -> None:
         top = max(chart.totals) or 1
