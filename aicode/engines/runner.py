@@ -109,7 +109,8 @@ async def _take_turn(run: Run) -> None:
         raise
     await run.journal.save_document(state.id, evidence)
     # A message is dealt with once an agent that can act on it has seen it.
-    state.heard = run.heard if run.plan.edits else max(state.heard, *(step.heard for step in run.steps), 0)
+    heard = [run.heard] if run.plan.edits else [state.heard, *(step.heard for step in run.steps)]
+    state.heard = max(state.turn.answers, *heard)
     state.turn.finished = True
     await run.save(replayed=True)
 

@@ -5,7 +5,7 @@ import shlex
 import pytest
 
 from tests.support.project import AICODE, FIX, FIXED, findings, wait_until
-from tests.support.strategies import finish, team, to
+from tests.support.strategies import WRITES, finish, plan, swarm, task, team, to
 from tests.survival.faults import kill_runner
 
 
@@ -58,3 +58,11 @@ def test_a_hook_can_apply_the_run_that_has_ended(quick):
 def test_a_secret_is_found_in_what_git_calls_binary(quick, hiding):
     quick.script(implement={"write": {"a.env": "KEY=AKIA" + "Q3EGRZ7XW5TJ2MNP\n"}, "sh": hiding})
     assert "it adds a secret" in quick.run("-m", "0", code=1)["reason"]
+
+
+def test_advice_to_a_task_that_fails_again_is_tried_once(quick):
+    quick.script(plan=plan(task("a"), task("b")), implement=WRITES, **{"b:implement": {"exit": 1}})
+    swarm(quick, code=3)
+    quick.aicode("say", "last", "--detach", "try harder")
+    wait_until(lambda: len(quick.calls("implement")) > 3 or not quick.processes())
+    assert [call["lane"] for call in quick.calls("implement")].count("b") == 2

@@ -73,6 +73,8 @@ class Turn(Struct):
     """After a rebase: the part of the change that no longer applied, as a patch."""
     unfinished: str = ""
     """The part of the task that earlier turns left undone."""
+    answers: int = 0
+    """For a follow-up: how many messages there were. It answers them however it goes, or it would never end."""
     merged: str = ""
     """The checkpoint that holds the work of the lanes that have been merged."""
     finished: bool = False
@@ -258,3 +260,4 @@ class State(Place, kw_only=True):
         for lane in self.lanes.values() if self.taken == "applied" else ():
             lane.caveats, lane.outside = [], []
         self.turn = Turn(last.number + 1, kind, start, standing, unfinished=unfinished)
+        self.turn.answers = len(self.messages) if kind == "follow-up" else 0
