@@ -17,6 +17,7 @@ from aicode.context.briefing.sheet import BYTES_A_TOKEN
 from aicode.context.code import database
 from aicode.context.code.graph import CodeGraph
 from aicode.context.memory.memory import MemoryOptions, open_memory
+from aicode.context.search.words import telling
 from tests.library.conftest import skill, write
 from tests.support.project import is_alive, wait_until
 
@@ -272,3 +273,8 @@ async def test_the_author_of_a_change_cannot_brief_its_reviewer(repo, trusted, e
     options = BriefingOptions(memory=MemoryOptions(model="", notes=(str(repo.root / "docs"),)), trusted=trusted)
     briefing = await brief("Review the invoice totals", repo.root, "p1", options, review_base="HEAD")
     assert re.findall("Agreed|Approve", briefing.specific) == expected
+
+
+def test_a_subject_is_not_lost_for_having_the_stem_of_a_common_word():
+    assert len(telling("durations, notes and themes")) == 3
+    assert not telling("It needs them fixed during the tests, and does not")

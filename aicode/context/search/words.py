@@ -20,6 +20,7 @@ _ENGLISH = """
     want was way we well were what when whenever where whether which while who whose why will within without would
     yes yet you your
 """
+_INFLECTED = "get give going keep let like need other see take thing want way"
 _PROGRAMMING = """
     add allow ask assert block broke broken bug change check class code correct create ensure error existing
     expected fail failure false feature file fix function handle help implement improve issue make method module
@@ -38,7 +39,8 @@ def stems(text: str) -> list[str]:
     return list(map(_stem, terms(text).split()))
 
 
-_FILLER, _COMMON = frozenset(_ENGLISH.split()), frozenset(stems(_ENGLISH + _PROGRAMMING))
+# Filler goes by its spelling. By stem, `during` would take `duration` with it, `not` `notes`, and `them` `theme`.
+_FILLER, _COMMON = frozenset(_ENGLISH.split()), frozenset(stems(_INFLECTED + _PROGRAMMING))
 
 
 def without_filler(text: str) -> str:
@@ -48,7 +50,7 @@ def without_filler(text: str) -> str:
 
 def telling(text: str) -> set[str]:
     """Its subject. "Fix the failing test" has none."""
-    return {stem for stem in set(stems(text)) - _COMMON if not stem.isdigit()}
+    return {_stem(term) for term in terms(text).split() if term not in _FILLER and not term.isdigit()} - _COMMON
 
 
 def names(text: str) -> set[str]:
