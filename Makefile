@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
-SLOW := tests/survival tests/evidence/test_cheats.py tests/workspace
+SLOW := tests/survival tests/evidence tests/workspace
 TORCH ?= torch==2.13.0
 EMBEDDINGS := .rig/embeddings/.ready
 fetch = from aicode.context.search.models import fetch; fetch('$(1)')
