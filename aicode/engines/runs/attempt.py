@@ -72,7 +72,7 @@ class Attempt:
     def _request(self, prompt: str, scratch: Path) -> Request:
         run, step, plan, workspace = self._run, self._step, self._run.plan, self._workspace
         same_conversation = (other for other in run.steps if other.conversation == step.conversation)
-        role = run.state.lanes[run.lane].role if run.lane else step.role
+        role = run.record.role if run.lane else step.role
         return Request(
             prompt=prompt,
             root=workspace.root,

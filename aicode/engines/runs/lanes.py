@@ -31,11 +31,8 @@ async def declare(run: Run, lanes: Mapping[str, Lane]) -> None:
             await in_thread(run.workspace.lane(name).remove)
             if known and known.built and not known.merged:  # its agent has been paid for that
                 lane.start = lane.head = known.head
-                lane.built_on, lane.built, lane.caveats = (
-                    known.onto or known.built_on or known.start,
-                    True,
-                    known.caveats,
-                )
+                lane.built_on = known.onto or known.built_on or known.start
+                lane.built, lane.caveats = True, known.caveats
             lane.turn, lane.snapshot, run.state.lanes[name] = run.turn.number, run.state.base, lane
     await run.save()
 
@@ -71,7 +68,7 @@ async def _make(lane: Run) -> None:
 
 
 async def mark(lane: Run, status: LaneStatus, reason: str = "") -> None:
-    record = lane.state.lanes[lane.lane]
+    record = lane.record
     record.status, record.reason = status, one_line(reason, 300)
     writers = (step.agent for step in reversed(lane.this_turn) if step.kind == "agent" and step.edits)
     record.agent = next(writers, record.agent)
@@ -80,7 +77,7 @@ async def mark(lane: Run, status: LaneStatus, reason: str = "") -> None:
 
 async def close(lane: Run) -> None:
     """Remove its files. The checkpoints stay, and so does whatever they could not hold."""
-    record, shelf = lane.state.lanes[lane.lane], lane.state.shelf / lane.lane
+    record, shelf = lane.record, lane.state.shelf / lane.lane
     await in_thread(lane.workspace.keep, record.ignored, record.outside, shelf)
     if record.taken and record.ignored:
         await lane.note(f"Ignored by git, so left out of the change and kept in {shelf}: {listed(record.ignored)}.")
@@ -96,7 +93,7 @@ async def merge(lane: Run, base: str) -> Merged:
             clashes = await _carry(lane, base, step.before, onto)
         step.ok, step.summary = not clashes, "it conflicts with what was merged meanwhile" if clashes else "no conflict"
         await lane.checkpoint(step)
-        lane.state.lanes[lane.lane].onto = onto
+        lane.record.onto = onto
         return Merged(onto, clashes)
 
     await lane.catch_up()

@@ -20,7 +20,7 @@ from aicode.engines.runs.locks import own_number
 from aicode.engines.runs.log import Log
 from aicode.engines.runs.plan import Plan
 from aicode.engines.runs.room import lack_of_room
-from aicode.engines.runs.state import Place, Question, State, Step, Turn
+from aicode.engines.runs.state import Lane, Place, Question, State, Step, Turn
 from aicode.engines.workspace.loan import Loan
 from aicode.engines.workspace.workspace import Workspace
 from aicode.errors import AicodeError
@@ -91,6 +91,11 @@ class Run:
         return Run(self.journal, self.state, plan or self.plan, self.steps, name, self)
 
     @property
+    def record(self) -> Lane:
+        """Only a lane has one."""
+        return self.state.lanes[self.lane]
+
+    @property
     def cancelled(self) -> bool:
         return self.dropped or self.shared.cancelled
 
@@ -98,7 +103,7 @@ class Run:
     def turn(self) -> Turn:
         """To a lane, every turn is the first."""
         turn = self.state.turn
-        return Turn(turn.number, start=self.state.lanes[self.lane].start) if self.lane else turn
+        return Turn(turn.number, start=self.record.start) if self.lane else turn
 
     def start_turn(self) -> None:
         self.head, self.heard = self.turn.start, self.state.heard

@@ -12,7 +12,7 @@ class Unmerged(Exception):
 
 async def merge_back(lane: Run, agent: str) -> None:
     """Other lanes may merge while this one's agent works. From its second conflict on they wait, or it could starve."""
-    main, record = lane.shared.main, lane.state.lanes[lane.lane]
+    main, record = lane.shared.main, lane.record
     base, repairs, conflicts = record.built_on or record.start, 0, 0
     while True:
         await lanes.mark(lane, "merging")
@@ -40,7 +40,7 @@ async def _redo(lane: Run, agent: str, clashes: str) -> None:
     """Silence must not pass for a resolution: the clashing part is not in the files."""
     if not clashes:
         return
-    record, before = lane.state.lanes[lane.lane], lane.head
+    record, before = lane.record, lane.head
     record.built = False
     answer = (await agents.edit(lane, "redo", agent, {"message": clashes})).answer
     if lane.head == before and not answer:
@@ -51,7 +51,7 @@ async def _redo(lane: Run, agent: str, clashes: str) -> None:
 
 
 async def _land(lane: Run, verifier: Verifier, *, repaired: bool) -> None:
-    main, record = lane.shared.main, lane.state.lanes[lane.lane]
+    main, record = lane.shared.main, lane.record
     if repaired and not lane.store.changes(main.head, lane.head):
         record.built = False
         raise Unmerged("its repair took the whole change back")

@@ -48,7 +48,7 @@ async def _candidate(lane: Run, evidence: Evidence) -> Candidate:
     verdict, reason = replace(evidence, review=None).verdict()
     return Candidate(
         lane=lane.lane,
-        agent=lane.state.lanes[lane.lane].agent,
+        agent=lane.record.agent,
         commit=lane.head,
         checks=verdict,
         reason=reason,

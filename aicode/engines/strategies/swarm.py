@@ -135,7 +135,7 @@ async def _do(lane: Run, task: Task, agent: str) -> None:
         if lane.head == before and not answer:
             raise Unmerged("the agent changed nothing and gave no answer")
         if lane.head == before and task.perspective not in _MAY_FIND_NOTHING:
-            lane.state.lanes[lane.lane].add_caveat(f"task {task.name} changed nothing, saying: {one_line(answer, 200)}")
+            lane.record.add_caveat(f"task {task.name} changed nothing, saying: {one_line(answer, 200)}")
 
 
 def _follow_rewind(run: Run) -> None:
